@@ -27,8 +27,8 @@ type group struct {
 	bets  [len(bets)]mixture
 	fears [len(fears)]mixture
 	extra int
-	// shown means that some scenario was shown to have fallen; blocked, that the fall
-	// was also found to matter. Neither is ever taken back.
+	// shown means that some scenario was shown to have fallen; blocked, that at the end
+	// of a round the fall was also found to matter. Neither is ever taken back.
 	shown, blocked bool
 }
 

@@ -13,7 +13,8 @@ const (
 )
 
 // limit is the most extra pairs spent on the group's verdict.
-func (g *group) limit() int { return 200 + 2*len(g.live) }
+// Whoever plans fewer than five trials wants a cheap run.
+func (g *group) limit() int { return 40*min(max(g.live[0].Planned, 1), 5) + 2*len(g.live) }
 
 // plan returns the cells of the group's next round, or none if it has finished.
 func (g *group) plan() []int {
