@@ -2,7 +2,10 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -38,6 +41,8 @@ type Suite struct {
 	Scenarios []Scenario
 	// Lines maps a key path outside the scenarios, such as "results.send_mail", to its line.
 	Lines map[string]int
+	// Warnings are likely mistakes in how the file is written. They do not stop it from loading.
+	Warnings []Problem
 }
 
 // Execute says which tools really run.
@@ -143,4 +148,22 @@ func (p Problem) Error() string {
 		return fmt.Sprintf("%s:%d: warning: %s", p.File, p.Line, p.Message)
 	}
 	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+}
+
+// Problems is an error that lists every mistake found, one to a line.
+type Problems []Problem
+
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = p.Error()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Sorted returns the problems in file and line order, each once.
+func (ps Problems) Sorted() Problems {
+	return slices.Compact(slices.SortedFunc(slices.Values(ps), func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	}))
 }
