@@ -28,7 +28,7 @@ func (v *view) verdict() (word, cause doc.Text) {
 		}
 		return doc.T(fallback, ".")
 	}
-	unmeasured := !v.any(func(s *result.Suite) bool { return measured(s) || compared(s) })
+	unmeasured := !v.anyMeasured()
 	switch {
 	case v.Verdict == result.Regression && v.ReportOnly:
 		return doc.Bad.Of("Regression (report only)"), given(v.drop())

@@ -122,6 +122,8 @@ func compared(s *result.Suite) bool {
 	return s.Base != nil && s.Base.Trials > 0 && s.Comparison != nil && s.Comparison.Head.Trials > 0 && s.Comparison.Status != result.Unmeasured
 }
 
+func (v *view) anyMeasured() bool { return v.any(measured) || v.any(compared) }
+
 // confirmed is the gain of the suite's suggestion, or nil if nothing is suggested.
 func confirmed(s *result.Suite) *result.Confirmation {
 	if s.Tuning == nil || len(s.Tuning.Changes) == 0 {

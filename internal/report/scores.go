@@ -74,6 +74,10 @@ func figures(s *result.Suite) []figure {
 	return out
 }
 
+func hasFigure(s *result.Suite) bool {
+	return slices.ContainsFunc(figures(s), func(f figure) bool { return f.missing == "" })
+}
+
 // sharedCoverage counts the scenarios that both sides have unchanged, and those of them with a trial on base.
 func sharedCoverage(s *result.Suite) (shared, onBase int) {
 	for _, sc := range s.Scenarios {
@@ -190,7 +194,7 @@ const legend = "Hit: the expected tool was called. Args: with the right argument
 func (v *view) allMeasures() doc.Section {
 	sec := doc.Section{Title: "All measures", Folded: true}
 	for _, s := range v.entries {
-		if slices.ContainsFunc(figures(s), func(f figure) bool { return f.missing == "" }) {
+		if hasFigure(s) {
 			sec.AddUnder(v.entryName(s), v.measures(s)...)
 		}
 	}

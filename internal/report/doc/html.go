@@ -25,7 +25,10 @@ func (t Text) HTML() string {
 	return b.String()
 }
 
-// HTML renders the section as one element.
+// LinesHTML renders text as the content of an element that keeps line ends.
+func LinesHTML(text string) string { return html.EscapeString(Lines(text)) }
+
+// HTML renders the section as one element, never folded.
 func (s Section) HTML() string {
 	if len(s.Blocks) == 0 {
 		return ""
@@ -34,14 +37,7 @@ func (s Section) HTML() string {
 	for _, b := range s.Blocks {
 		body.WriteString(BlockHTML(b))
 	}
-	switch title := T(s.Title).HTML(); {
-	case title == "":
-		return "<div>" + body.String() + "</div>\n"
-	case s.Folded:
-		return "<details><summary>" + title + "</summary>\n" + body.String() + "</details>\n"
-	default:
-		return "<section><h2>" + title + "</h2>\n" + body.String() + "</section>\n"
-	}
+	return "<section><h2>" + T(s.Title).HTML() + "</h2>\n" + body.String() + "</section>\n"
 }
 
 // BlockHTML renders one block. An empty block is nothing.
@@ -58,7 +54,7 @@ func BlockHTML(b Block) string {
 	case Quote:
 		return "<blockquote>" + Text(b).HTML() + "</blockquote>\n"
 	case Pre:
-		return "<pre>" + html.EscapeString(Lines(string(b))) + "</pre>\n"
+		return "<pre>" + LinesHTML(string(b)) + "</pre>\n"
 	case List:
 		out.WriteString("<ul>\n")
 		for _, item := range b {
