@@ -141,6 +141,8 @@ type Problem struct {
 	Warning bool   `json:"warning,omitempty"`
 	// Message gives the cause and the fix.
 	Message string `json:"message"`
+	// Subjects holds, one to a line, all that a grouped warning is about. Message may name only the first few.
+	Subjects string `json:"-"`
 }
 
 func (p Problem) Error() string {
