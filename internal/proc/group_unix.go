@@ -9,6 +9,7 @@ import (
 )
 
 // A group is a process group, named by its leader's id.
+// It has a session of its own, so that a prompt for a password fails where it would otherwise hang.
 type group int
 
 func startGroup(cmd *exec.Cmd) (group, error) {

@@ -4,7 +4,7 @@ package proc
 
 import "syscall"
 
-func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 // descendants has no cheap answer here, so only the group is killed.
 func descendants(int) []int { return nil }
