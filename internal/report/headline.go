@@ -8,6 +8,9 @@ import (
 	"toolhone/internal/result"
 )
 
+// reasonChars is how much of a reason fits in a headline.
+const reasonChars = 500
+
 // Headline is the verdict and its cause on one plain line. For a run without a base, it is the score.
 func Headline(run *result.Run) string { return newView(run, true).headline().String() }
 
@@ -24,12 +27,15 @@ func (v *view) verdict() (word, cause doc.Text) {
 	reason, _ := v.reason()
 	given := func(fallback doc.Text) doc.Text {
 		if reason != "" {
-			return doc.T(sentence(doc.Clip(reason, briefChars)))
+			return doc.T(sentence(doc.Clip(reason, reasonChars)))
 		}
 		return doc.T(fallback, ".")
 	}
 	unmeasured := !v.anyMeasured()
 	switch {
+	case v.Estimate != nil:
+		reason = strings.TrimPrefix(reason, "dry run: ")
+		return doc.Warn.Of("Dry run"), given(doc.T(count(v.Estimate.Trials, "trial"), " planned, estimated cost ", cost(v.Estimate.Usage)))
 	case v.Verdict == result.Regression && v.ReportOnly:
 		return doc.Bad.Of("Regression (report only)"), given(v.drop())
 	case v.Verdict == result.Regression:
@@ -142,14 +148,22 @@ func (v *view) offer() doc.Text {
 // nextStep tells a maintainer what to do about the verdict, if anything.
 func (v *view) nextStep() doc.Text {
 	step := func(parts ...any) doc.Text { return doc.T(doc.Strong.Of("Next:"), " ", doc.T(parts...)) }
-	reworded := v.any(func(s *result.Suite) bool { return len(s.ToolChanges) > 0 })
-	switch regression := v.Verdict == result.Regression; {
+	const otherwise = " If the new behavior is intended, update the scenarios."
+	regression, broken := v.Verdict == result.Regression, len(v.withStatus(result.Broke)) > 0
+	dropped := broken || v.any(func(s *result.Suite) bool { return compared(s) && s.Comparison.Status == result.Broke })
+	switch {
+	case v.Estimate != nil:
 	case regression && v.mendsAll():
-		return step("apply the suggested changes, which mend what broke. If the new behavior is intended, update the scenarios.")
-	case regression && reworded:
-		return step("undo or reword the tool list changes below. If the new behavior is intended, update the scenarios.")
+		return step("apply the suggested changes, which mend what broke.", otherwise)
+	case regression && dropped && v.any(func(s *result.Suite) bool { return len(s.ToolChanges) > 0 }):
+		return step("undo or reword the changes to the tool list.", otherwise)
+	case regression && broken:
+		return step("compare the calls made with the calls expected.", otherwise)
+	case regression && v.changeCount() > 0:
+		return step("review the suggested changes.")
+	case regression && v.any(func(s *result.Suite) bool { return len(s.Diagnosis) > 0 }):
+		return step("start with the first entry under “Why trials fail”.")
 	case regression:
-		return step("compare the calls made with the calls expected. If the new behavior is intended, update the scenarios.")
 	case v.Verdict != result.Pass && v.NoKey:
 		return step("to measure this change, run it where the model key is available, such as on a branch of this repository.")
 	case v.Verdict != result.Pass:
@@ -174,7 +188,7 @@ func (v *view) mendsAll() bool {
 // reasonDetail is what the headline left out of the reason, such as a server's last lines.
 func (v *view) reasonDetail() doc.Section {
 	first, detail := v.reason()
-	if doc.Clip(first, briefChars) != first {
+	if doc.Clip(first, reasonChars) != first {
 		detail = first + "\n" + detail
 	}
 	if v.brief {

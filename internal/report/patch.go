@@ -11,9 +11,10 @@ import (
 
 const patchMark = "<!-- toolhone-patch "
 
-// patchMarker stands on the line before the patch. Its digest lets [PatchOf] tell that the patch came back as it went.
+// patchMarker stands on the line before the patch. Its digest lets [PatchOf] tell that the patch came back
+// as it went, but for line ends, which GitHub's editor rewrites.
 func patchMarker(diff string) string {
-	return fmt.Sprintf("%s%x -->", patchMark, sha256.Sum256([]byte(diff)))
+	return fmt.Sprintf("%s%x -->", patchMark, sha256.Sum256([]byte(strings.ReplaceAll(diff, "\r", ""))))
 }
 
 // patchMarkdown is the apply box and the patch under it.
@@ -33,14 +34,15 @@ func patchMarkdown(diff, box string) string {
 
 // PatchOf returns the patch that a comment made by [Markdown] shows.
 // It reports false if there is none, more than one, or one that has been altered.
+// From a comment whose own line ends have become CRLF, it returns the patch with LF throughout.
 func PatchOf(markdown string) (diff string, ok bool) {
-	// Saving a comment in a browser turns every line end into CRLF.
-	for _, text := range []string{markdown, strings.ReplaceAll(markdown, "\r\n", "\n")} {
-		marker, body, found := markedFence(text)
-		for _, diff := range []string{body, strings.TrimSuffix(body, "\n")} {
-			if found && marker == patchMarker(diff) {
-				return diff, true
-			}
+	if first, _, _ := strings.Cut(markdown, "\n"); strings.HasSuffix(first, "\r") {
+		markdown = strings.ReplaceAll(markdown, "\r\n", "\n")
+	}
+	marker, body, found := markedFence(markdown)
+	for _, diff := range []string{body, strings.TrimSuffix(body, "\n")} {
+		if found && marker == patchMarker(diff) {
+			return diff, true
 		}
 	}
 	return "", false

@@ -6,6 +6,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"toolhone/internal/report/doc"
@@ -31,10 +32,12 @@ const (
 
 func newView(run *result.Run, brief bool) *view {
 	v := &view{Run: run, brief: brief}
+	model := ""
 	for i := range run.Suites {
 		s := &run.Suites[i]
 		v.entries = append(v.entries, s)
-		v.manyModels = v.manyModels || s.Model != "" && slices.ContainsFunc(v.entries, func(o *result.Suite) bool { return o.Model != "" && o.Model != s.Model })
+		model = cmp.Or(model, s.Model)
+		v.manyModels = v.manyModels || s.Model != "" && s.Model != model
 		if last := len(v.groups) - 1; last >= 0 && v.groups[last][0].Suite == s.Suite && v.groups[last][0].File == s.File {
 			v.groups[last] = append(v.groups[last], s)
 		} else {
@@ -119,7 +122,11 @@ func measured(s *result.Suite) bool {
 
 // compared reports whether base and head both have scores that can be set side by side.
 func compared(s *result.Suite) bool {
-	return s.Base != nil && s.Base.Trials > 0 && s.Comparison != nil && s.Comparison.Head.Trials > 0 && s.Comparison.Status != result.Unmeasured
+	lacking := func(sc result.Scenario) bool {
+		return sc.Edit == "" && sc.Base != nil && min(sc.Base.Summary.Trials, sc.Head.Summary.Trials) == 0
+	}
+	return s.Base != nil && s.Base.Trials > 0 && s.Comparison != nil && s.Comparison.Head.Trials > 0 &&
+		s.Comparison.Status != result.Unmeasured && !slices.ContainsFunc(s.Scenarios, lacking)
 }
 
 func (v *view) anyMeasured() bool { return v.any(measured) || v.any(compared) }

@@ -134,7 +134,7 @@ func scoreCell(s *result.Suite, f figure) doc.Text {
 	case compared(s):
 		return doc.T(cell, " · ", doc.Join([]doc.Text{doc.T(signed(s.Comparison.Change)), status(s.Comparison.Status)}, ", "))
 	case s.Base != nil:
-		return doc.T(cell, " · not compared")
+		return doc.T(cell, " · from ", count(f.Trials, "trial"), ", not compared")
 	}
 	return cell
 }
