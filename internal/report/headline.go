@@ -93,7 +93,11 @@ func (v *view) standing() doc.Text {
 		default:
 			text = percent(s.Summary.StrictSuccess)
 		}
-		parts = append(parts, doc.T(text, v.where(s)))
+		if v.compares() {
+			parts = append(parts, doc.T(text, v.where(s)))
+		} else {
+			parts = append(parts, doc.T(text, " for ", fullName(s)))
+		}
 	}
 	if len(parts) == 0 {
 		return doc.T(notMeasured)
@@ -140,7 +144,7 @@ func (v *view) offer() doc.Text {
 		return nil
 	}
 	if c := confirmed(v.entries[0]); c != nil && len(v.entries) == 1 {
-		return doc.T("With ", count(n, "suggested change"), ": ", percent(c.After.StrictSuccess), ".")
+		return doc.T("With ", count(n, "suggested change"), ", strict success is ", percent(c.After.StrictSuccess), ".")
 	}
 	return doc.T(count(n, "change"), " suggested.")
 }

@@ -115,7 +115,7 @@ func (v *view) scenarioCase(sc *result.Scenario) junitCase {
 		summary = doc.T(string(sc.Edit))
 	}
 	if sc.Former != nil {
-		summary = doc.T(summary, "; its former version, ", movement(sc.Former))
+		summary = doc.T(summary, "; former version ", movement(sc.Former))
 	}
 	c := junitCase{Name: doc.Line(sc.ID), Output: summary.String()}
 	message := &junitMessage{Message: c.Output}

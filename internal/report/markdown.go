@@ -95,8 +95,7 @@ const patchRank = 6
 
 // parts lists the comment's sections in reading order: the open ones, then those folded away.
 func (v *view) parts(o MarkdownOptions) []part {
-	parts := []part{{1, v.nextStep().Markdown()}}
-	var folded []part
+	var parts, folded []part
 	add := func(rank int, sec doc.Section) {
 		if sec.Folded {
 			folded = append(folded, part{rank, sec.Markdown()})
@@ -105,6 +104,7 @@ func (v *view) parts(o MarkdownOptions) []part {
 		}
 	}
 	add(3, v.reasonDetail())
+	parts = append(parts, part{1, v.nextStep().Markdown()})
 	add(2, v.scores())
 	add(3, v.moved())
 	add(4, v.edits())

@@ -17,9 +17,10 @@ import (
 type view struct {
 	*result.Run
 	// groups has, for each suite, its entries: one for each model.
-	groups     [][]*result.Suite
-	entries    []*result.Suite
-	manyModels bool
+	groups  [][]*result.Suite
+	entries []*result.Suite
+	// manySuites and manyModels say which names a scenario or a figure needs beside it.
+	manySuites, manyModels bool
 	// brief cuts long lists and texts short.
 	brief bool
 }
@@ -44,6 +45,8 @@ func newView(run *result.Run, brief bool) *view {
 			v.groups = append(v.groups, []*result.Suite{s})
 		}
 	}
+	// A removed suite is named wherever it appears.
+	v.manySuites = len(slices.DeleteFunc(slices.Clone(v.groups), func(g []*result.Suite) bool { return g[0].Removed })) > 1
 	return v
 }
 
@@ -56,7 +59,7 @@ func (v *view) any(f func(*result.Suite) bool) bool { return slices.ContainsFunc
 
 // suiteName names a suite, if there are several to tell apart.
 func (v *view) suiteName(s *result.Suite) doc.Text {
-	if len(v.groups) < 2 {
+	if !v.manySuites && !s.Removed {
 		return nil
 	}
 	return code(s.Suite)

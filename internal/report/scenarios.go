@@ -159,40 +159,6 @@ func arguments(c score.Call) string {
 	return b.String()
 }
 
-// edits lists what the change did to the suites themselves, falls first.
-func (v *view) edits() doc.Section {
-	var falls, rest doc.List
-	for _, group := range v.groups {
-		if s := group[0]; s.Removed {
-			falls = append(falls, doc.Item{Text: doc.T("suite ", code(s.Suite), " ", doc.Warn.Of("removed:"), " nothing checks its scenarios any more")})
-		} else if s.New {
-			rest = append(rest, doc.Item{Text: doc.T("suite ", code(s.Suite), " added, with ", count(len(s.Scenarios), "scenario"))})
-		}
-	}
-	for _, sc := range v.find(func(sc *result.Scenario) bool { return sc.Edit != "" }) {
-		item := doc.Item{Text: doc.T(code(sc.ID), v.where(sc.in), " ", string(sc.Edit))}
-		if sc.Edit != result.Deleted {
-			item.Text = doc.T(item.Text, ": ", tally(sc.Head.Summary))
-		}
-		if sc.Former != nil {
-			item.Text = doc.T(item.Text, "; its former version, ", movement(sc.Former))
-		} else if sc.Edit != result.Added {
-			item.Text = doc.T(item.Text, "; its former version was not run on head")
-		}
-		if formerFell(sc.Scenario) {
-			item.Detail = v.evidence(sc.Former)
-			falls = append(falls, item)
-		} else if !sc.in.New && !sc.in.Removed {
-			rest = append(rest, item)
-		}
-	}
-	sec := doc.Section{Title: "Added, edited and removed scenarios", Folded: len(falls) == 0}
-	if list := append(falls, rest...); len(list) > 0 {
-		sec.Add(doc.T("These are left out of the comparison, and never count as a gain."), v.cut(list))
-	}
-	return sec
-}
-
 // diagnosis says how head's trials failed.
 func (v *view) diagnosis() doc.Section {
 	sec := doc.Section{Title: "Why trials fail", Folded: v.compares() && !v.any(func(s *result.Suite) bool { return s.New })}

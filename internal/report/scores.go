@@ -126,13 +126,13 @@ func scoreCell(s *result.Suite, f figure) doc.Text {
 	switch {
 	case f.side == suggestedSide:
 		c := confirmed(s)
-		return doc.T(cell, " · ", signed(c.Change), " from ", percent(c.Before.StrictSuccess), " on fresh trials")
+		return doc.T(cell, " · ", signed(c.Change), " points from ", percent(c.Before.StrictSuccess), " on fresh trials")
 	case f.side != headSide:
 		return cell
 	case compared(s) && s.Comparison.Status == result.Same:
 		return doc.T(cell, " · same")
 	case compared(s):
-		return doc.T(cell, " · ", doc.Join([]doc.Text{doc.T(signed(s.Comparison.Change)), status(s.Comparison.Status)}, ", "))
+		return doc.T(cell, " · ", doc.Join([]doc.Text{doc.T(signed(s.Comparison.Change), " points"), status(s.Comparison.Status)}, ", "))
 	case s.Base != nil:
 		return doc.T(cell, " · from ", count(f.Trials, "trial"), ", not compared")
 	}
@@ -224,6 +224,9 @@ func byScenario(s *result.Suite) []doc.Block {
 	}
 	if measured(s) {
 		table.Rows = append(table.Rows, slices.Concat([]doc.Text{doc.Strong.Of("Total")}, measureCells(s.Summary, percent), []doc.Text{doc.T(tally(s.Summary))}))
+	}
+	if measured(s) && slices.ContainsFunc(s.Scenarios, func(sc result.Scenario) bool { return len(sc.Head.Extra) > 0 }) {
+		return []doc.Block{doc.Faint.Of("The total leaves out the extra trials that were spent on suspected drops."), table}
 	}
 	return []doc.Block{table}
 }

@@ -38,7 +38,7 @@ func (v *view) suggestions() doc.Section {
 func (v *view) gain(s *result.Suite, c *result.Confirmation) doc.List {
 	var on doc.Text
 	if v.manyModels {
-		on = doc.T(code(s.Model), ": ")
+		on = doc.T(code(s.Model), ":")
 	}
 	set := doc.T("Measured as a set, on fresh trials: ", doc.Strong.Of(shift(c.Before, c.After)), " (", points(c.Change, c.Interval), ").")
 	if measured(s) && percent(c.Before.StrictSuccess) != percent(s.Summary.StrictSuccess) {
@@ -81,13 +81,19 @@ func size(t *result.Tuning) doc.Text {
 // unpatched lists the suggestions that the patch does not make.
 func (v *view) unpatched() doc.Section {
 	sec := doc.Section{Title: "Not in the patch"}
+	if v.diff() == "" {
+		sec.Title = "No patch"
+	}
 	if v.Patch == nil || len(v.Patch.Unpatched) == 0 {
+		if v.diff() == "" && v.changeCount() > 0 {
+			sec.Add(doc.T("The run's overrides file has the new text, for ", code("toolhone apply"), " or ", code("toolhone proxy"), "."))
+		}
 		return sec
 	}
 	var list doc.List
 	for _, u := range v.Patch.Unpatched {
 		var in doc.Text
-		if len(v.groups) > 1 {
+		if v.manySuites {
 			in = doc.T(" (", code(u.Suite), ")")
 		}
 		list = append(list, doc.Item{Text: doc.T(code(u.String()), in, ": ", v.clip(u.Reason))})
