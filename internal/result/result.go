@@ -49,8 +49,33 @@ type Run struct {
 	Problems []suite.Problem `json:"problems,omitempty"`
 	// Notes are things to know that do not change the verdict.
 	Notes []string `json:"notes,omitempty"`
+	// Estimate is set by a dry run, which measures nothing.
+	Estimate *Estimate `json:"estimate,omitempty"`
 	// Usage covers the whole run, rewriter included.
 	Usage chat.Usage `json:"usage"`
+}
+
+// New starts a run, which has no verdict yet.
+func New(command string) *Run {
+	return &Run{
+		Format: Format, Verdict: Inconclusive, Command: command,
+		Created: time.Now().UTC().Truncate(time.Second), Suites: []Suite{},
+	}
+}
+
+// Failed is a run that err kept from starting.
+func Failed(command string, err error) *Run {
+	run := New(command)
+	run.Reason = err.Error()
+	return run
+}
+
+// An Estimate is what a run's planned trials would take.
+type Estimate struct {
+	Trials int        `json:"trials"`
+	Usage  chat.Usage `json:"usage"`
+	// SearchTrials is about how many more the search for better wording would take if scenarios fail.
+	SearchTrials int `json:"search_trials,omitempty"`
 }
 
 // A Suite is one suite on one agent model.
