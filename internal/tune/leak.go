@@ -132,16 +132,17 @@ func telling(run []word, whole bool) bool {
 		return n >= 8 || whole && n >= 5
 	case run[0].quoted && run[n-1].quoted:
 		return n >= 4 || content >= 2 || whole
+	case whole || run[0].example && content >= 2:
+		return n >= 4
 	default:
-		return n >= 7 || n >= 5 && content >= 3 || whole && n >= 4
+		return n >= 5 && n+content >= 8
 	}
 }
 
 // valueAt returns the value of the material that starts at word i, if one does.
 func (m *material) valueAt(ws []word, i int, k known) []word {
 	w := ws[i]
-	// An ordinary word is a value only where the text holds it up as one.
-	shown := w.quoted || w.example || w.code || i+1 < len(ws) && ws[i+1].key == "table"
+	shown := m.shown(ws, i)
 	for _, value := range m.values {
 		run := ws[i:min(i+len(value), len(ws))]
 		if run[0].key != value[0].key || phrase(run) != phrase(value) || strings.Contains(k.text, phrase(run)) {
@@ -162,6 +163,13 @@ func (m *material) valueAt(ws []word, i int, k known) []word {
 		return ws[i : i+1]
 	}
 	return nil
+}
+
+// shown reports whether the text holds word i up as a value: in quotes, as an example, as a table,
+// or next to another name. Only then does an ordinary word count as one.
+func (m *material) shown(ws []word, i int) bool {
+	w := ws[i]
+	return w.quoted || w.example || w.code || i+1 < len(ws) && (ws[i+1].key == "table" || m.names[w.key] && m.names[ws[i+1].key])
 }
 
 // neutral reports whether a word gives nothing away, wherever it stands.

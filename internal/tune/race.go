@@ -14,6 +14,9 @@ const (
 	leastGain = 0.3
 )
 
+// maxSecondChances limits the runners that get one in a round.
+const maxSecondChances = 3
+
 // A candidate is a set of edits from one source.
 type candidate struct {
 	round  int
@@ -47,6 +50,22 @@ func (s *search) contest(ctx context.Context, candidates []*candidate) {
 	lead := leader.gain - compare(start, s.best, s.cells).gain
 	if lead >= leastGain {
 		s.challenge(ctx, leader.list)
+	}
+	for _, c := range runners[:min(len(runners), maxSecondChances)] {
+		s.secondChance(ctx, c, moved(start, c.list, failing))
+	}
+}
+
+// secondChance adds a runner's edits for the cells that it mended and the best list does not.
+// Credit is shared where several edits bear on a cell, so the combination may have taken the wrong one.
+func (s *search) secondChance(ctx context.Context, c *candidate, mended []cell) {
+	lacking := filter(moved(s.best, c.list, mended), func(at cell) bool { return chance(s.best, c.list, []cell{at}) <= 0.1 })
+	l := s.with(s.best, filter(c.edits, func(e *edit) bool { return credit(e, lacking, nil) > 0 })...)
+	if l == s.best || !s.guard.fits(l.overrides()) {
+		return
+	}
+	if s.probe(ctx, l, s.best, lacking); len(moved(s.best, l, lacking)) > 0 {
+		s.challenge(ctx, l)
 	}
 }
 

@@ -135,7 +135,7 @@ func oneLine(text string, limit int) string {
 
 func quote(text string, limit int) string { return string(toolset.Quote(oneLine(text, limit))) }
 
-// argValues lists the strings and numbers of a scenario's expected arguments. Patterns are not values.
+// argValues lists the strings and numbers of a scenario's expected arguments. Patterns and bounds are not values.
 func argValues(sc suite.Scenario) []string {
 	var out []string
 	var walk func(any)
@@ -143,7 +143,7 @@ func argValues(sc suite.Scenario) []string {
 		switch v := v.(type) {
 		case map[string]any:
 			for _, key := range slices.Sorted(maps.Keys(v)) {
-				if key != "$regex" && key != "$type" {
+				if key != suite.Regex && key != suite.Min && key != suite.Max {
 					walk(v[key])
 				}
 			}

@@ -29,7 +29,9 @@ func knownOf(tools toolset.Set) known {
 		ws := words(s)
 		text.WriteString(phrase(ws) + "|")
 		for _, w := range ws {
-			k.words[w.key] = true
+			for _, piece := range pieces(w.key) {
+				k.words[piece] = true
+			}
 		}
 		for _, url := range urls(s) {
 			k.urls[url] = true
