@@ -32,6 +32,18 @@ func Check(s *suite.Suite, tools toolset.Set) []suite.Problem {
 	return slices.Concat(c.errors.Sorted(), append(c.warnings, s.Warnings...).Sorted())
 }
 
+// Scenario returns one scenario's problems, all as errors, for a draft that must have none.
+func Scenario(sc suite.Scenario, tools toolset.Set) suite.Problems {
+	c := checker{suite: &suite.Suite{}, tools: tools}
+	c.scenario(sc)
+	c.strays()
+	all := slices.Concat(c.errors.Sorted(), c.warnings.Sorted())
+	for i := range all {
+		all[i].Warning = false
+	}
+	return all
+}
+
 // Errors returns the problems that are not warnings, or nil if there are none.
 func Errors(problems []suite.Problem) error {
 	errs := slices.DeleteFunc(slices.Clone(problems), func(p suite.Problem) bool { return p.Warning })
