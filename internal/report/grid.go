@@ -10,32 +10,39 @@ import (
 	"toolhone/internal/suite"
 )
 
-// grids writes an entry's trials: the measurement's, and then those that tested a suggestion.
-func (p *page) grids(s *result.Suite) {
-	if len(s.Scenarios) > 0 {
-		sides := []string{p.sideName(headSide)}
-		if slices.ContainsFunc(s.Scenarios, func(sc result.Scenario) bool { return sc.Base != nil || sc.Former != nil }) {
-			sides = []string{p.sideName(baseSide), sides[0]}
-		}
-		p.openGrid(doc.T("Trials", p.where(s)), sides)
-		row := func(sc *result.Scenario, note string) {
-			samples := []*result.Sample{sc.Base, &sc.Head}
-			var remark doc.Text
-			if sc.Status != "" && sc.Status != result.Same && (sc.Edit == "" || note == formerNote) {
-				remark = status(sc.Status)
-			}
-			def := sc.Definition
-			def.ID = sc.ID
-			p.gridRow(def, doc.Join([]doc.Text{doc.Faint.Of(note), remark}, " "), sides, samples[2-len(sides):])
-		}
-		for i := range s.Scenarios {
-			sc := &s.Scenarios[i]
-			if row(sc, string(sc.Edit)); sc.Former != nil {
-				row(sc.Former, formerNote)
-			}
-		}
-		p.printf("</table></div></section>\n")
+// grid writes the trials of an entry's measurement.
+func (p *page) grid(s *result.Suite) {
+	if len(s.Scenarios) == 0 {
+		return
 	}
+	sides, hint := []string{p.sideName(headSide)}, ""
+	if slices.ContainsFunc(s.Scenarios, func(sc result.Scenario) bool { return sc.Base != nil || sc.Former != nil }) {
+		sides = []string{p.sideName(baseSide), sides[0]}
+	}
+	if hasExtra(s) {
+		hint = " Round marks are extra trials, spent on a suspected drop."
+	}
+	row := func(sc *result.Scenario, note string) {
+		remark := doc.T(note)
+		if sc.Status != "" && sc.Status != result.Same {
+			remark = doc.Join([]doc.Text{remark, status(sc.Status)}, ": ")
+		}
+		def := sc.Definition
+		def.ID = sc.ID
+		p.gridRow(def, remark, sides, []*result.Sample{sc.Base, &sc.Head}[2-len(sides):])
+	}
+	p.openGrid(doc.T("Trials", p.where(s)), sides, hint)
+	for i := range s.Scenarios {
+		sc := &s.Scenarios[i]
+		if row(sc, string(sc.Edit)); sc.Former != nil {
+			row(sc.Former, "former version")
+		}
+	}
+	p.printf("</table></div></section>\n")
+}
+
+// freshGrid writes the trials that tested a suggestion.
+func (p *page) freshGrid(s *result.Suite) {
 	if s.Tuning == nil || s.Tuning.Confirmation == nil || len(s.Tuning.Confirmation.Scenarios) == 0 {
 		return
 	}
@@ -44,7 +51,7 @@ func (p *page) grids(s *result.Suite) {
 		title = "Fresh trials of a rewrite that was not kept"
 	}
 	sides := []string{"Present text", "New text"}
-	p.openGrid(doc.T(title, p.where(s)), sides)
+	p.openGrid(doc.T(title, p.where(s)), sides, "")
 	for _, pair := range s.Tuning.Confirmation.Scenarios {
 		var note doc.Text
 		if pair.Generated {
@@ -57,11 +64,9 @@ func (p *page) grids(s *result.Suite) {
 	p.printf("</table></div></section>\n")
 }
 
-const formerNote = "former version"
-
-func (p *page) openGrid(title doc.Text, sides []string) {
+func (p *page) openGrid(title doc.Text, sides []string, hint string) {
 	p.printf("<section><h2>%s</h2>\n", title.HTML())
-	p.blocks(doc.Faint.Of("Each mark is a trial, and opens its transcript. Round marks are extra trials, spent on a suspected drop."))
+	p.blocks(doc.Faint.Of("Each mark is a trial, and opens its transcript." + hint))
 	p.printf("<div class=\"scroll\"><table class=\"grid\"><tr><th>Scenario</th><th colspan=\"2\">%s</th><th></th></tr>\n", strings.Join(sides, `</th><th colspan="2">`))
 }
 

@@ -12,7 +12,7 @@ import (
 const reasonChars = 500
 
 // Headline is the verdict and its cause on one plain line. For a run without a base, it is the score.
-func Headline(run *result.Run) string { return newView(run, true).headline().String() }
+func Headline(run *result.Run) string { return doc.Defuse(newView(run, true).headline().String()) }
 
 func (v *view) headline() doc.Text {
 	word, cause := v.verdict()
@@ -178,11 +178,15 @@ func (v *view) nextStep() doc.Text {
 	return nil
 }
 
-// mendsAll reports whether the suggestions mend every scenario that broke.
+// mendsAll reports whether, with the suggestions, every scenario that broke did about as well as on base.
 func (v *view) mendsAll() bool {
+	const slack = 0.15
 	broken := v.withStatus(result.Broke)
 	for _, sc := range broken {
-		if sc.in.Tuning == nil || !slices.ContainsFunc(sc.in.Tuning.Changes, func(c result.Change) bool { return slices.Contains(c.Mends, sc.ID) }) {
+		mended := func(p result.Paired) bool {
+			return !p.Generated && p.Definition.ID == sc.ID && p.After.Summary.StrictSuccess >= sc.Base.Summary.StrictSuccess-slack
+		}
+		if c := confirmed(sc.in); c == nil || sc.Base == nil || !slices.ContainsFunc(c.Scenarios, mended) {
 			return false
 		}
 	}

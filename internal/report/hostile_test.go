@@ -158,7 +158,7 @@ func TestFenceCannotBeClosed(t *testing.T) {
 func checkComment(t rapid.TB, run *result.Run) {
 	markdown := comment(run)
 	got := parseMarkdown(markdown)
-	allowed := strings.Fields("html head body p h4 h5 ul li blockquote table thead tbody tr th td pre code strong b del ins sub details summary a input !--")
+	allowed := strings.Fields("html head body p h4 h5 ul li blockquote table thead tbody tr th td pre code strong b del sub details summary a input !--")
 	for tag := range got.tags {
 		if !slices.Contains(allowed, tag) {
 			t.Fatalf("the comment has a <%s>:\n%s", tag, markdown)

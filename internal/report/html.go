@@ -41,8 +41,9 @@ func HTML(w io.Writer, run *result.Run) error {
 	p.patch()
 	p.sections(p.unpatched(), p.diagnosis(), p.stuck(), p.problems(), p.notes())
 	for _, s := range p.entries {
-		p.grids(s)
+		p.grid(s)
 		p.matrix(s)
+		p.freshGrid(s)
 	}
 	p.sections(p.search())
 	p.printf("<footer>%s</footer>\n</main>\n</html>\n", p.usage().HTML())

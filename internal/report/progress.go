@@ -28,9 +28,12 @@ const (
 
 // Progress shows how far a run has come. It is safe for concurrent use, and a nil one shows nothing.
 type Progress struct {
-	w             io.Writer
-	o             ProgressOptions
-	stop, stopped chan struct{}
+	w    io.Writer
+	o    ProgressOptions
+	stop chan struct{}
+	// The ticker starts with the first stage or trial, so a Progress that only logs needs no Close.
+	start  sync.Once
+	ticker sync.WaitGroup
 
 	mu            sync.Mutex
 	stage         string
@@ -46,9 +49,7 @@ func NewProgress(w io.Writer, o ProgressOptions) *Progress {
 	if o.Width <= 0 {
 		o.Width = 80
 	}
-	p := &Progress{w: w, o: o, stop: make(chan struct{}), stopped: make(chan struct{}), started: time.Now()}
-	go p.tick()
-	return p
+	return &Progress{w: w, o: o, stop: make(chan struct{}), started: time.Now()}
 }
 
 // Stage starts a stage with no trials planned.
@@ -86,14 +87,15 @@ func (p *Progress) Logf(format string, args ...any) {
 
 // Close removes the bar. It may be called more than once.
 func (p *Progress) Close() {
+	if p == nil {
+		return
+	}
 	p.update(func() {
 		p.erase()
 		p.closed = true
 		close(p.stop)
 	})
-	if p != nil {
-		<-p.stopped
-	}
+	p.ticker.Wait()
 }
 
 func (p *Progress) update(f func()) {
@@ -103,13 +105,13 @@ func (p *Progress) update(f func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.closed {
+		p.start.Do(func() { p.ticker.Go(p.tick) })
 		f()
 	}
 }
 
 // tick does all the drawing between stages, so that a finished trial never waits for the terminal's redraw.
 func (p *Progress) tick() {
-	defer close(p.stopped)
 	every, show := lineInterval, p.report
 	if p.o.Terminal {
 		every, show = barInterval, p.draw

@@ -134,6 +134,10 @@ func compared(s *result.Suite) bool {
 
 func (v *view) anyMeasured() bool { return v.any(measured) || v.any(compared) }
 
+func hasExtra(s *result.Suite) bool {
+	return slices.ContainsFunc(s.Scenarios, func(sc result.Scenario) bool { return len(sc.Head.Extra) > 0 })
+}
+
 // confirmed is the gain of the suite's suggestion, or nil if nothing is suggested.
 func confirmed(s *result.Suite) *result.Confirmation {
 	if s.Tuning == nil || len(s.Tuning.Changes) == 0 {

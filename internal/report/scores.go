@@ -95,7 +95,7 @@ func sharedCoverage(s *result.Suite) (shared, onBase int) {
 func (v *view) scores() doc.Section {
 	var sec doc.Section
 	for _, group := range v.groups {
-		table := doc.Table{Head: []doc.Text{doc.Join([]doc.Text{v.suiteName(group[0]), doc.T("Strict success")}, " · ")}}
+		table := doc.Table{Head: []doc.Text{doc.Join([]doc.Text{v.suiteName(group[0]), doc.T("Strict success (95% interval)")}, " · ")}}
 		cells, anyFigure := map[side][]doc.Text{}, false
 		for i, s := range group {
 			table.Head = append(table.Head, code(s.Model))
@@ -225,7 +225,7 @@ func byScenario(s *result.Suite) []doc.Block {
 	if measured(s) {
 		table.Rows = append(table.Rows, slices.Concat([]doc.Text{doc.Strong.Of("Total")}, measureCells(s.Summary, percent), []doc.Text{doc.T(tally(s.Summary))}))
 	}
-	if measured(s) && slices.ContainsFunc(s.Scenarios, func(sc result.Scenario) bool { return len(sc.Head.Extra) > 0 }) {
+	if measured(s) && hasExtra(s) {
 		return []doc.Block{doc.Faint.Of("The total leaves out the extra trials that were spent on suspected drops."), table}
 	}
 	return []doc.Block{table}

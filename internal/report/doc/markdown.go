@@ -52,11 +52,11 @@ func blockMarkdown(b Block) string {
 			}
 		}
 	case Table:
-		align := " --- |"
+		align := " :-- |"
 		if b.Numeric {
 			align = " --: |"
 		}
-		lines = append(lines, rowMarkdown(b.Head), "| --- |"+strings.Repeat(align, len(b.Head)-1))
+		lines = append(lines, rowMarkdown(b.Head), "| :-- |"+strings.Repeat(align, len(b.Head)-1))
 		for _, row := range b.Rows {
 			lines = append(lines, rowMarkdown(row))
 		}
@@ -99,7 +99,7 @@ func (t Text) Markdown() string {
 		case Deleted:
 			b.WriteString("<del>" + escape(s.Text) + "</del>")
 		case Inserted:
-			b.WriteString("<ins><b>" + escape(s.Text) + "</b></ins>")
+			b.WriteString("<b>" + escape(s.Text) + "</b>") // <ins> looks like a link, and its line hides underscores
 		default:
 			b.WriteString(escape(s.Text))
 		}

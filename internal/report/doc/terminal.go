@@ -13,7 +13,7 @@ type Terminal struct {
 	Width int
 }
 
-var ansi = [...]string{Code: "36", Strong: "1", Good: "32", Bad: "1;31", Warn: "33", Faint: "2", Deleted: "31;9", Inserted: "32;4"}
+var ansi = [...]string{Code: "36", Strong: "1", Good: "32", Bad: "1;31", Warn: "33", Faint: "2", Deleted: "31;9", Inserted: "1;32"}
 
 // Section renders s, each line with its line end. Nothing folds in a terminal.
 func (t Terminal) Section(s Section) string {
