@@ -111,7 +111,7 @@ func (b *Budget) shortOf(h hold) error {
 	return nil
 }
 
-// settle swaps a hold for what was used. A request that timed out may have been billed, so its hold counts as spent.
+// settle swaps a hold for what was used. A request that was given up on may have been billed, so its hold counts as spent.
 func (b *Budget) settle(h hold, u chat.Usage, inDoubt bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -35,7 +35,7 @@ type answer struct {
 func (c *Client) encodeChat(q question) []byte {
 	messages := make([]string, len(q.messages))
 	for i, m := range q.messages {
-		messages[i] = chatMessage(m, q.tools)
+		messages[i] = c.chatMessage(m, q.tools)
 	}
 	body := object{{"model", quote(c.settings.Model)}, {"messages", array(messages)}}
 	if len(q.tools.functions) > 0 {
@@ -61,7 +61,10 @@ func (c *Client) withSettings(body object, capName string) object {
 	return body
 }
 
-func chatMessage(m chat.Message, tools *toolList) string {
+// unsigned is what Gemini takes in place of a signature, on a call that it did not make in that form.
+const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+func (c *Client) chatMessage(m chat.Message, tools *toolList) string {
 	o := object{{"role", quote(string(m.Role))}, {"content", quote(m.Text)}}
 	if m.Role == chat.Tool {
 		o.set("tool_call_id", quote(m.CallID))
@@ -74,6 +77,8 @@ func chatMessage(m chat.Message, tools *toolList) string {
 			entry := object{{"id", quote(call.ID)}, {"type", `"function"`}, {"function", function.String()}}
 			if extra := echo.Get("calls." + strconv.Itoa(i)); extra.IsObject() {
 				entry.set("extra_content", extra.Raw)
+			} else if i == 0 && c.Provider() == "gemini" {
+				entry.set("extra_content", unsigned)
 			}
 			calls[i] = entry.String()
 		}

@@ -3,7 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
-	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -42,12 +42,11 @@ func (c *Client) checkContext(ctx context.Context, q question, read int) *fault 
 		sent.add(m.Text)
 	}
 	cut := read < sent.words*8/10 // A word is at least a token.
-	if !cut && read >= 2047 && (bits.OnesCount(uint(read)) == 1 || bits.OnesCount(uint(read+1)) == 1) {
-		// The count is a usual size of context, which can be chance.
+	if !cut && looksCut(read) {   // which can be chance
 		if size := c.contextSize(ctx); size > 0 {
-			cut = read >= size-1
+			cut = read >= size-1 || read == size/2+2
 		} else {
-			cut = read < likelyTokens(sent.bytes)
+			cut = read >= 2047 && read < likelyTokens(sent.bytes)
 		}
 	}
 	if !cut {
@@ -58,6 +57,12 @@ func (c *Client) checkContext(ctx context.Context, q question, read int) *fault 
 		what: fmt.Sprintf("the server read only %d tokens of a longer prompt, so the model did not see all of it", read),
 		fix:  "give it a larger context (Ollama: OLLAMA_CONTEXT_LENGTH or num_ctx; llama.cpp: --ctx-size; vLLM: --max-model-len)",
 	}
+}
+
+// looksCut reports whether Ollama cuts prompts to n tokens in a context of a usual size.
+// Older versions fill the context; newer ones keep half of it and two tokens more.
+func looksCut(n int) bool {
+	return slices.ContainsFunc([]int{n, n + 1, n - 2}, func(size int) bool { return size >= 1024 && size&(size-1) == 0 })
 }
 
 // contextSize asks Ollama what context it loaded the model with. Any other server gives 0.

@@ -51,7 +51,7 @@ func (c *Client) networkFault(err error) *fault {
 		if c.Local() {
 			f.fix = "start the model's server, or correct the base URL"
 		}
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled):
 		f.kind, f.what = timedOut, fmt.Sprintf("%s gave no reply in %v", c.route.address(), c.link.timeout)
 		f.fix = "lower --jobs or --max-tokens, or try again later"
 	}
@@ -113,7 +113,7 @@ func (c *Client) classify(p complaint, res response, q question) *fault {
 		if c.route.key == "" {
 			f.fix = "set " + cmp.Or(c.route.keyVar(), genericKey)
 		}
-	case s == 413 || s != 429 && p.says("context_length_exceeded", "context length", "context size", "context window", "prompt is too long"):
+	case s == 413 || p.says("request too large") || s != 429 && p.says("context_length_exceeded", "context length", "context size", "context window", "prompt is too long"):
 		f.fix = "use a model or plan that takes larger requests, or lower --max-tokens"
 		if q.hasResults() { // One tool's long answer says nothing of other trials.
 			f.kind = lost

@@ -135,7 +135,7 @@ func (g *gate) note(epoch int, f *fault) *fault {
 func (g *gate) outage(f *fault) *fault {
 	s, weight, enough, limit := &g.failing, 1, 8, g.patience.outage
 	switch {
-	case f.kind == limited || f.wait > 0:
+	case f.kind == limited:
 		s, enough, limit = &g.throttled, 3, g.patience.limited
 	case f.kind == timedOut:
 		weight = 4
@@ -143,7 +143,7 @@ func (g *gate) outage(f *fault) *fault {
 		enough, limit = 3, g.patience.unreachable
 	}
 	lasted := s.add(weight)
-	if s.count < enough || lasted < limit {
+	if lasted < limit || s.count < enough && lasted < g.patience.limited {
 		return nil
 	}
 	return &fault{what: fmt.Sprintf("every request has failed for %v (%s)", lasted.Round(time.Second), f.what), fix: f.fix}

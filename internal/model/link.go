@@ -27,9 +27,9 @@ const (
 
 // A link carries single requests to one endpoint.
 type link struct {
-	options []option.RequestOption
-	timeout time.Duration
-	secrets []string
+	options        []option.RequestOption
+	timeout, grace time.Duration
+	secrets        []string
 }
 
 // A response is what came back, read to its end.
@@ -40,7 +40,7 @@ type response struct {
 }
 
 func newLink(c Config, r route, s settings) *link {
-	l := &link{timeout: 2*time.Minute + time.Duration(s.MaxTokens)*20*time.Millisecond}
+	l := &link{grace: grace, timeout: 2*time.Minute + time.Duration(s.MaxTokens)*20*time.Millisecond}
 	if r.local {
 		l.timeout = 15 * time.Minute
 	}
@@ -93,7 +93,7 @@ func limitReply(req *http.Request, next option.MiddlewareNext) (*http.Response, 
 func (l *link) do(caller context.Context, path string, body []byte) (response, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(caller), l.timeout)
 	defer cancel()
-	defer context.AfterFunc(caller, func() { time.AfterFunc(grace, cancel) })()
+	defer context.AfterFunc(caller, func() { time.AfterFunc(l.grace, cancel) })()
 
 	// openai.NewClient would add OpenAI's key and headers from the environment, whatever the host.
 	var sdk openai.Client

@@ -49,7 +49,7 @@ func listPrice(provider, id string) *price {
 	if provider == "azure" { // A deployment is commonly named after its model.
 		provider = "openai"
 	}
-	id = strings.TrimPrefix(strings.TrimPrefix(id, "accounts/fireworks/"), "models/")
+	id = strings.TrimPrefix(strings.TrimPrefix(id, "accounts/fireworks/models/"), "models/")
 	for _, name := range []string{id, snapshotSuffix().ReplaceAllString(id, "")} {
 		if _, rest, ok := strings.Cut(priceTable, "\n"+provider+"\t"+name+"\t"); ok {
 			row, _, _ := strings.Cut(rest, "\n")

@@ -144,6 +144,9 @@ func (a *adapter) adapt(schema gjson.Result, depth int) string {
 	o := parseObject(schema) // true and false become {}: Ollama reads only objects here.
 	switch a.dialect {
 	case geminiSchemas:
+		for _, part := range o.get("allOf").Array() {
+			o.fill(parseObject(part)...)
+		}
 		ref := o.get("$ref").Str
 		o = forGemini(a.inline(o))
 		a.open = append(a.open, ref)
@@ -208,9 +211,6 @@ func forGrammar(o object) object {
 
 // forGemini rewrites one level of a schema in the keywords that Gemini knows.
 func forGemini(o object) object {
-	for _, part := range o.get("allOf").Array() {
-		o.fill(parseObject(part)...)
-	}
 	if o.has("oneOf") {
 		o.fill(member{"anyOf", o.get("oneOf").Raw})
 	}
