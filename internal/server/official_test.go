@@ -44,3 +44,21 @@ func TestOfficialEverything(t *testing.T) {
 		})
 	}
 }
+
+func TestOfficialPythonServer(t *testing.T) {
+	const program = `
+from mcp.server.mcpserver import MCPServer
+app = MCPServer("sums", instructions="Add.")
+@app.tool()
+def add(zeta: int, alpha: int) -> int:
+    return zeta + alpha
+print("starting", flush=True)
+app.run()
+`
+	python := filepath.Join(servertest.Packages(t), "venv/bin/python")
+	h := open(t, &suite.Suite{Server: suite.Server{Command: python, Args: []string{"-c", program}}}, server.Options{})
+	if params := h.Tools().Tools[0].Params(); len(params) != 2 || params[0].Path != "zeta" || h.Tools().Instructions != "Add." {
+		t.Errorf("listed %+v", h.Tools())
+	}
+	wantText(t, begin(t, h), "add", `{"zeta":1,"alpha":2}`, "3")
+}

@@ -103,7 +103,8 @@ func (h *Host) newInstance(ctx context.Context, connect connector) (*instance, e
 
 // release keeps an instance that no call has touched, or that the suite lets trials share, and closes any other.
 func (h *Host) release(in *instance) {
-	keep := len(h.live) > 0 && !in.session.dead() && (h.suite.Server.Reuse || !in.used)
+	spare := !in.used && h.command != "" // a session elsewhere is cheap to open, and expires unseen
+	keep := len(h.live) > 0 && !in.session.dead() && (h.suite.Server.Reuse || spare)
 	if h.Serial() != "" {
 		// Another host may take the port, or reset the state, before this one's next trial.
 		keep, in.used = keep && h.suite.Server.Reuse && !h.fixedPort(), true
