@@ -79,25 +79,24 @@ func (b *box) ticked(body string) bool {
 
 var errEdited = errors.New("the patch in this comment is not the one that was measured; run the check again")
 
-// patchIn returns the patch that the comment shows, with the line ends that it had.
+// patchIn returns the patch that the comment shows under the box, with the line ends that it had.
 func (b *box) patchIn(body string) (string, error) {
-	shown, ok := report.PatchOf(strings.ReplaceAll(body, "\r\n", "\n"))
-	if !ok {
-		return "", errEdited
-	}
-	lines := slices.Collect(strings.Lines(shown))
+	body = strings.ReplaceAll(body, "\r\n", "\n")
+	_, below, _ := strings.Cut(body, b.tag())
+	_, below, _ = strings.Cut(below, "```diff\n")
+	lines := slices.Collect(strings.Lines(below))
 	at := 0
 	for turn, n := range b.CRLF {
 		if n < 0 || n > len(lines)-at {
 			return "", errEdited
 		}
 		for i := at; i < at+n && turn%2 == 1; i++ {
-			lines[i] = strings.TrimRight(lines[i], "\r\n") + "\r\n"
+			lines[i] = strings.TrimSuffix(lines[i], "\n") + "\r\n"
 		}
 		at += n
 	}
-	diff := strings.Join(lines, "")
-	if digest(diff) != b.Digest {
+	diff, ok := report.PatchOf(strings.TrimSuffix(body, below) + strings.Join(lines, ""))
+	if !ok || digest(diff) != b.Digest {
 		return "", errEdited
 	}
 	return diff, nil

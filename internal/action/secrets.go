@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"toolhone/internal/model"
 	"toolhone/internal/result"
 	"toolhone/internal/textfile"
 )
@@ -22,16 +23,8 @@ type secrets []string
 // minSecret leaves out stand-ins such as "none", which would blot out ordinary words.
 const minSecret = 8
 
-var keyVariables = []string{
-	"GITHUB_TOKEN", "TOOLHONE_API_KEY", "TOOLHONE_REWRITER_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "AZURE_OPENAI_API_KEY",
-	"GEMINI_API_KEY", "FIREWORKS_API_KEY", "GROQ_API_KEY", "OPENROUTER_API_KEY",
-}
-
 func findSecrets(getenv func(string) string) secrets {
-	found := secrets{Input(getenv, "api-key"), Input(getenv, "github-token")}
-	for _, name := range keyVariables {
-		found = append(found, strings.TrimSpace(getenv(name)))
-	}
+	found := append(model.Secrets(getenv), Input(getenv, "api-key"), Input(getenv, "github-token"), getenv("GITHUB_TOKEN"))
 	found = slices.DeleteFunc(found, func(s string) bool { return len(s) < minSecret })
 	slices.SortStableFunc(found, func(a, b string) int { return len(b) - len(a) })
 	return slices.Compact(found)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"toolhone/internal/model"
 )
 
 // Workflow returns a workflow that checks pull requests and the merge queue, warms the cache
@@ -14,8 +16,23 @@ func Workflow(scenarios, setupSteps, keyVariable string) string {
 	return strings.NewReplacer(
 		"<SETUP>\n", indent(setupSteps, "      "),
 		"<SCENARIOS>", string(path),
+		"<MODEL>\n", indent(modelInputs(keyVariable), "          "),
 		"<KEY>", cmp.Or(keyVariable, "TOOLHONE_API_KEY"),
 	).Replace(workflow)
+}
+
+// modelInputs names the model, since a run with no key could not tell whose turns to look for in the cache.
+func modelInputs(keyVariable string) string {
+	name, ok := model.Default(func(variable string) string {
+		if variable == keyVariable {
+			return "set"
+		}
+		return ""
+	})
+	if !ok {
+		return "# Name the model, and the address that the key is for:\n# model: MODEL\n# base-url: https://HOST/v1"
+	}
+	return "model: " + name
 }
 
 // indent moves a block of YAML to the given margin, wherever it stood.
@@ -72,6 +89,7 @@ jobs:
       - uses: OWNER/toolhone@REF
         with:
           scenarios: <SCENARIOS>
+<MODEL>
         env:
           <KEY>: ${{ secrets.<KEY> }}
 
