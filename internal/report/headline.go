@@ -54,6 +54,18 @@ func (v *view) verdict() (word, cause doc.Text) {
 	return doc.Good.Of("Passed"), doc.T("strict success ", v.standing(), ".")
 }
 
+// tone is how the verdict should strike a reader. A pass with warnings is not plain good news.
+func (v *view) tone() doc.Style {
+	switch word, _ := v.verdict(); {
+	case word == nil:
+		return doc.Plain
+	case word[0].Style == doc.Good && v.warnings() != nil:
+		return doc.Warn
+	default:
+		return word[0].Style
+	}
+}
+
 // reason splits the run's reason into its first line and the detail.
 func (v *view) reason() (first, detail string) {
 	first, detail, _ = strings.Cut(strings.TrimSpace(v.Reason), "\n")

@@ -67,11 +67,11 @@ func (p *page) sections(sections ...doc.Section) {
 
 func (p *page) header() {
 	word, cause := p.verdict()
-	class := "score"
+	class := map[doc.Style]string{doc.Good: "passed", doc.Bad: "failed", doc.Warn: "unsure"}[p.tone()]
 	if word == nil {
 		word, cause = cause, nil
-	} else {
-		class = map[doc.Style]string{doc.Good: "passed", doc.Bad: "failed", doc.Warn: "unsure"}[word[0].Style]
+	} else if p.Reason == "" && len(cause) > 0 && cause[0].Style == doc.Plain {
+		cause[0].Text = strings.ToUpper(cause[0].Text[:1]) + cause[0].Text[1:] // our own words, which now start a sentence
 	}
 	about := []doc.Text{doc.T(strings.TrimSpace("toolhone " + p.Command))}
 	if p.BaseRef != "" {

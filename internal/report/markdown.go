@@ -53,18 +53,9 @@ func Markdown(run *result.Run, o MarkdownOptions) string {
 }
 
 func (v *view) firstLine() string {
-	mark := "✅"
-	word, _ := v.verdict()
-	switch {
-	case word == nil:
-		mark = "📊"
-	case v.Verdict == result.Regression:
-		mark = "❌"
-	case word[0].Style == doc.Warn || v.warnings() != nil:
-		mark = "⚠️"
-	}
+	mark := map[doc.Style]string{doc.Plain: "📊", doc.Good: "✅", doc.Warn: "⚠️", doc.Bad: "❌"}[v.tone()]
 	line := v.headline()
-	if word != nil {
+	if v.tone() != doc.Plain {
 		line[0].Style = doc.Strong
 	}
 	return doc.T(mark, " toolhone · ", line).Markdown()

@@ -31,6 +31,7 @@ func TestTerminal(t *testing.T) {
 	}{
 		{Terminal{}, table, "name     n\n語語語  10\ne\u0301        2\n"},
 		{Terminal{Width: 9}, List{{Text: T("one two three ::four")}}, "- one two\n  three\n  : :four\n"},
+		{Terminal{Color: true}, T(Code.Of(" :"), ":error::#", Good.Of("#[x]")), " : :error::## [x]\n"},
 		{Terminal{}, T(Deleted.Of("a"), Inserted.Of("b")), "[-a-]{+b+}\n"},
 		{Terminal{Color: true, Width: 4}, T(Good.Of("aa bb"), "."), "\x1b[32maa\x1b[0m\n\x1b[32mbb\x1b[0m.\n"},
 	} {

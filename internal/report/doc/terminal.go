@@ -96,11 +96,16 @@ func (t Terminal) spans(text Text) Text {
 }
 
 func (t Terminal) paint(line Text) string {
-	var b strings.Builder
+	var plain, painted strings.Builder
 	for _, s := range line {
-		b.WriteString(t.Paint(s.Style, s.Text))
+		plain.WriteString(s.Text)
+		painted.WriteString(t.Paint(s.Style, s.Text))
 	}
-	return Defuse(b.String())
+	// Colours could hide a command from Defuse until something strips them.
+	if safe := Defuse(plain.String()); safe != plain.String() {
+		return safe
+	}
+	return painted.String()
 }
 
 // Paint colours text that is already free of control characters.
