@@ -57,6 +57,10 @@ func serveURL(parent context.Context, o Options, e *editor, signals <-chan os.Si
 	if u, err := url.Parse(o.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return failed, errors.New("--url is not an HTTP address; write it like https://example.com/mcp")
 	}
+	var err error
+	if o.Headers, err = expandHeaders(o.Headers); err != nil {
+		return failed, err
+	}
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
 	b := &bridge{Options: o, editor: e, client: newClient(), stop: stop, schemas: map[string][]byte{}, open: map[string]*exchange{}}

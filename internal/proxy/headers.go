@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"net/http"
+	"os"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,6 +21,22 @@ const (
 	// versionPath is where a request names its revision, from 2026-07-28 on.
 	versionPath = `params._meta.io\.modelcontextprotocol/protocolVersion`
 )
+
+// expandHeaders fills in ${VAR}, which keeps a token out of the command line and the client's settings.
+func expandHeaders(headers map[string]string) (expanded map[string]string, err error) {
+	expanded = map[string]string{}
+	reference := regexp.MustCompile(`\$\{\w+\}`)
+	for name, text := range headers {
+		expanded[name] = reference.ReplaceAllStringFunc(text, func(ref string) string {
+			value, set := os.LookupEnv(ref[2 : len(ref)-1])
+			if !set {
+				err = fmt.Errorf("the header %s needs %s, which is not set; set it in the proxy's environment", name, ref)
+			}
+			return value
+		})
+	}
+	return expanded, err
+}
 
 // header is what every request carries.
 func (b *bridge) header() http.Header {

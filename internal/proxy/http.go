@@ -20,6 +20,7 @@ const (
 	// maxResumes limits the attempts in a row to pick a stream up again that bring nothing new.
 	maxResumes   = 5
 	defaultRetry = time.Second
+	drainTime    = 100 * time.Millisecond
 	farewellTime = 2 * time.Second
 	maxErrorBody = 1 << 20
 )
@@ -77,6 +78,9 @@ func (b *bridge) post(ctx context.Context, x *exchange) error {
 		if b.readEvents(resp.Body, s); s.lastID != "" {
 			b.resume(ctx, s)
 		}
+		// A connection can be used again only once its stream has ended.
+		defer time.AfterFunc(drainTime, x.cancel).Stop()
+		_, _ = io.Copy(io.Discard, resp.Body)
 		return nil
 	}
 	if resp.StatusCode == http.StatusAccepted || isStream(resp) {

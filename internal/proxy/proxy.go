@@ -28,7 +28,7 @@ type Options struct {
 	Overrides toolset.File
 	// Command is a stdio server and its arguments.
 	Command []string
-	// URL is a streamable HTTP server. Headers go with every request to it.
+	// URL is a streamable HTTP server. Headers go with every request to it, ${VAR} filled in.
 	URL     string
 	Headers map[string]string
 	// Stdin and Stdout lead to the client. Stderr gets the server's own and the proxy's warnings.
