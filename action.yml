@@ -1,7 +1,7 @@
 name: toolhone
 description: Measure how well an agent picks your MCP server's tools, block regressions and suggest better descriptions.
 branding:
-  icon: tool
+  icon: target
   color: green
 
 # An empty input takes the default of the flag with the same name. docs/action.md has the details.

@@ -50,7 +50,7 @@ download() {
 find_go() {
   local go minor best="" newest=20
   for go in "$(command -v go || true)" "${RUNNER_TOOL_CACHE:-}"/go/*/*/bin/go; do
-    minor=$(GOROOT='' GOTOOLCHAIN=local "$go" version 2>/dev/null | sed -n 's/^go version go1\.\([0-9]*\).*/\1/p') || continue
+    minor=$(GOTOOLCHAIN=local "$go" version 2>/dev/null | sed -n 's/^go version go1\.\([0-9]*\).*/\1/p') || continue
     if ((${minor:-0} > newest)); then
       best=$go newest=$minor
     fi
@@ -59,16 +59,16 @@ find_go() {
 }
 
 build() {
+  # The job's own Go settings are for its server.
+  unset GOROOT GOOS GOARCH GOEXPERIMENT
+  export CGO_ENABLED=0 GOFLAGS=-mod=readonly GOWORK=off GOTOOLCHAIN=auto
   local go
   go=$(find_go)
   [[ -n "$go" ]] ||
     fail "There is no release binary for this ref, and no Go 1.21 or later to build one. Use the action at a release's tag, or add actions/setup-go before it."
   echo "Building toolhone from source."
-  (
-    cd "$GITHUB_ACTION_PATH"
-    unset GOROOT GOOS GOARCH GOEXPERIMENT
-    CGO_ENABLED=0 GOFLAGS=-mod=readonly GOWORK=off GOTOOLCHAIN=auto "$go" build -buildvcs=false -trimpath -o "$work/$exe" ./cmd/toolhone
-  ) || fail "toolhone did not build; Go's message is above."
+  (cd "$GITHUB_ACTION_PATH" && "$go" build -buildvcs=false -trimpath -o "$work/$exe" ./cmd/toolhone) ||
+    fail "toolhone did not build; Go's message is above."
 }
 
 if [[ -x "$bin" ]]; then
