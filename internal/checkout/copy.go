@@ -19,7 +19,7 @@ var unversioned = []string{".git", ".toolhone", ".venv", "venv", "node_modules",
 // Files lists the work tree's tracked and untracked files that are not ignored, slash-separated.
 func (r Repo) Files(ctx context.Context) ([]string, error) {
 	if !r.Git {
-		return walk(r.Root, unversioned)
+		return r.looseFiles()
 	}
 	out, err := git(ctx, r.Root, nil, "ls-files", "--cached", "--others", "--exclude-standard", "-z")
 	if err != nil {
@@ -43,6 +43,20 @@ func (r Repo) Files(ctx context.Context) ([]string, error) {
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil
+}
+
+// maxLooseFiles keeps a run that was started in a home folder from copying all of it.
+const maxLooseFiles = 20_000
+
+func (r Repo) looseFiles() ([]string, error) {
+	temp, _ := r.Rel(os.TempDir())
+	files, err := walk(r.Root, func(dir string) bool {
+		return dir != "." && (dir == filepath.ToSlash(temp) || strings.HasPrefix(dir, "toolhone-") && temp == "." || slices.Contains(unversioned, path.Base(dir)))
+	})
+	if len(files) > maxLooseFiles {
+		return nil, fmt.Errorf("%s is no git repository and holds over %d files; run toolhone in the server's own folder", r.Root, maxLooseFiles)
+	}
+	return files, err
 }
 
 // Copy writes the work tree's [Repo.Files] into dir.
@@ -85,13 +99,13 @@ func (r Repo) copyDependencies(ctx context.Context, dir string) error {
 	return nil
 }
 
-func walk(root string, skip []string) ([]string, error) {
+func walk(root string, skip func(dir string) bool) ([]string, error) {
 	var files []string
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case d.IsDir() && slices.Contains(skip, d.Name()):
+		case d.IsDir() && skip != nil && skip(name):
 			return fs.SkipDir
 		case !d.IsDir() && !strings.HasPrefix(name, ".env"):
 			files = append(files, name)
