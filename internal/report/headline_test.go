@@ -69,6 +69,17 @@ func TestNextStepPromisesOnlyWhatWasShown(t *testing.T) {
 	}
 }
 
+func TestCallsShowArgumentsOnlyWhereTheyMatter(t *testing.T) {
+	for want, k := range map[string]task{
+		"called: list_notes, then read_note (4 of 5 trials)":                                    tasks[1],
+		`called: tag_note {"id":"2"}, which was refused: “id must be a number” (4 of 5 trials)`: tasks[3],
+	} {
+		if got := newView(&result.Run{}, true).evidence(new(k.alone(1)))[2].String(); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
 func TestUnmeasuredHasNoFigure(t *testing.T) {
 	for _, run := range []*result.Run{keylessRun(), buildFailureRun()} {
 		if out := comment(run) + render(t, run, terminal(TerminalOptions{})) + string(Badge(run)); strings.Contains(out, "%") || strings.Contains(out, "✅") {

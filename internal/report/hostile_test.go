@@ -265,8 +265,8 @@ func TestAnyPartMayBeAbsent(t *testing.T) {
 					prune(v.Index(i))
 				}
 			case v.Kind() == reflect.Struct:
-				for i := range v.NumField() {
-					prune(v.Field(i))
+				for _, field := range v.Fields() {
+					prune(field)
 				}
 			}
 		}

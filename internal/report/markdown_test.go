@@ -94,7 +94,7 @@ func TestPatchOf(t *testing.T) {
 		"of a CRLF file":          {shown(crlf(notesPatch)), crlf(notesPatch)},
 		"that quotes a patch":     {shown(forged), forged},
 		"altered":                 {strings.Replace(shown(notesPatch), "addNote", "evil", 1), ""},
-		"cut off":                 {shown(notesPatch)[:strings.Index(shown(notesPatch), "addNote")], ""},
+		"cut off":                 {strings.Split(shown(notesPatch), "addNote")[0], ""},
 		"with a second one":       {shown(notesPatch) + "\n" + forged, ""},
 		"forged in a log":         {comment(inLog), ""},
 		"that is not UTF-8":       {shown("+caf\xe9\n"), ""},

@@ -15,7 +15,7 @@ import (
 func (v *view) caveats() []doc.Text {
 	var out []doc.Text
 	if v.Replayed != "" {
-		out = append(out, doc.T("The model's turns were replayed from ", sentence(v.clip(v.Replayed))))
+		out = append(out, doc.T("The model's turns were replayed from a recording (", v.clip(v.Replayed), ")."))
 	} else if v.NoKey && v.any(func(s *result.Suite) bool { return s.Summary.Trials > 0 || s.Base != nil && s.Base.Trials > 0 }) {
 		out = append(out, doc.T("With no model key, only stored turns were used."))
 	}
@@ -59,11 +59,16 @@ func (v *view) usage() doc.Text {
 		return doc.T("No model calls.")
 	}
 	text := "Cost: " + cost(u)
+	if v.Command == "report" {
+		text = "Cost when recorded: " + cost(u)
+	}
 	if u.Unpriced {
 		text += " (a model has no known price)"
 	}
-	return doc.T(fmt.Sprintf("%s. Model turns: %s live, %s stored. Tokens: %s in, %s out.",
-		text, thousands(u.LiveTurns), thousands(u.CachedTurns), thousands(u.InputTokens), thousands(u.OutputTokens)))
+	if u.LiveTurns+u.CachedTurns > 0 {
+		text += fmt.Sprintf(". Model turns: %s live, %s stored", thousands(u.LiveTurns), thousands(u.CachedTurns))
+	}
+	return doc.T(text, ". Tokens: ", thousands(u.InputTokens), " in, ", thousands(u.OutputTokens), " out.")
 }
 
 func (v *view) problems() doc.Section {

@@ -174,7 +174,7 @@ func measureRun() *result.Run {
 
 func optimizeRun() *result.Run {
 	run := suggest(measureRun())
-	run.Command, run.Replayed = "optimize", "scenarios/notes.recording"
+	run.Command, run.Replayed = "optimize", "acme:small, recorded 2026-03-04"
 	run.Usage.LiveTurns, run.Usage.CostUSD = 0, 0
 	return run
 }

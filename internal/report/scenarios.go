@@ -51,10 +51,11 @@ func (v *view) evidence(sc *result.Scenario) []doc.Text {
 	ways := failures(sc.Head)
 	for _, way := range ways[:min(len(ways), 2)] {
 		note := fmt.Sprintf(" (%d of %s", way.trials, count(sc.Head.Summary.Trials, "trial"))
-		if way.varied {
+		// Where the only fault is extra calls, arguments would bury it.
+		if way.varied && way.wrong {
 			note += ", arguments vary"
 		}
-		lines = append(lines, doc.T("called: ", v.called(way.calls), note, ")"))
+		lines = append(lines, doc.T("called: ", v.called(way.calls, way.wrong), note, ")"))
 	}
 	return lines
 }
@@ -63,7 +64,8 @@ func (v *view) evidence(sc *result.Scenario) []doc.Text {
 type failure struct {
 	calls  []score.Call
 	trials int
-	varied bool
+	// varied means that their arguments differ; wrong that some trial missed the tool or its arguments.
+	varied, wrong bool
 }
 
 // failures groups a sample's failed trials, the commonest first.
@@ -82,6 +84,7 @@ func failures(s result.Sample) []*failure {
 			i, ways = len(ways), append(ways, &failure{calls: t.Calls})
 		}
 		ways[i].trials++
+		ways[i].wrong = ways[i].wrong || !t.Score.ArgsCorrect
 		ways[i].varied = ways[i].varied || !slices.EqualFunc(ways[i].calls, t.Calls, func(a, b score.Call) bool { return arguments(a) == arguments(b) })
 	}
 	slices.SortStableFunc(ways, func(a, b *failure) int { return cmp.Compare(b.trials, a.trials) })
@@ -116,14 +119,17 @@ func (v *view) expected(def suite.Scenario) doc.Text {
 	return doc.Join(calls, " and ")
 }
 
-func (v *view) called(calls []score.Call) doc.Text {
+func (v *view) called(calls []score.Call, withArgs bool) doc.Text {
 	var texts []doc.Text
 	for i, c := range calls {
-		if v.brief && i == 4 {
+		if v.brief && i == 5 {
 			texts = append(texts, doc.T(len(calls)-i, " more"))
 			break
 		}
-		text := v.call(c.Name, arguments(c))
+		text := code(c.Name)
+		if withArgs {
+			text = v.call(c.Name, arguments(c))
+		}
 		switch {
 		case c.Fault != "":
 			text = doc.T(text, ", which failed: ", v.clip(c.Fault))
@@ -165,7 +171,7 @@ func (v *view) diagnosis() doc.Section {
 	for _, s := range v.entries {
 		var list doc.List
 		for _, f := range s.Diagnosis {
-			list = append(list, doc.Item{Text: doc.T(doc.Strong.Of(string(f.Kind)+":"), " ", v.clip(f.Text), " (", count(f.Trials, "trial"), " of ", v.names(f.Scenarios), ")")})
+			list = append(list, doc.Item{Text: doc.T(doc.Strong.Of(count(f.Trials, "trial")+":"), " ", v.clip(cmp.Or(f.Text, string(f.Kind))), " (", v.names(f.Scenarios), ")")})
 		}
 		sec.AddUnder(v.entryName(s), v.cut(list))
 	}
