@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/http"
 	"runtime"
 	"strings"
 	"testing"
@@ -77,6 +78,8 @@ func TestOpenErrors(t *testing.T) {
 	t.Setenv("NOTES_TOKEN", "hunter2-hunter2")
 	t.Setenv("OPENAI_API_KEY", "sk-one")
 	t.Setenv("INNOCENT", "Bearer sk-model-key")
+	t.Setenv("PLACE", "hunter2")
+	rude := serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	busy, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -105,6 +108,9 @@ func TestOpenErrors(t *testing.T) {
 		{"key by value", "settings", config{}, func(s *suite.Suite, o *server.Options) {
 			s.Server.Env["A"], o.Secrets = "${INNOCENT}", []string{"", "sk-model-key"}
 		}, "${INNOCENT} holds the model's key"},
+		{"hangs up", "start", config{}, func(s *suite.Suite, _ *server.Options) {
+			s.Server = suite.Server{URL: rude + "/${PLACE}"}
+		}, "cannot connect to " + rude + "/${PLACE}"},
 		{"url", "settings", config{}, func(s *suite.Suite, _ *server.Options) { s.Server.URL = "localhost:80" }, "not an HTTP address"},
 		{"tool list", "settings", config{}, func(s *suite.Suite, _ *server.Options) { s.Server.Tools = folder(t, "t.json", "{}") + "/t.json" }, `no "tools" array`},
 	}

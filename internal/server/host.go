@@ -138,8 +138,16 @@ func (h *Host) configure(o Options) (err error) {
 	return nil
 }
 
+// sharedStart keeps apart the first starts of hosts that share a port or state, such as base and head.
+// Their caller cannot, since it learns of that only from [Host.Serial].
+var sharedStart sync.Mutex
+
 // survey starts the server for the first time and reads its tools.
 func (h *Host) survey(ctx context.Context) error {
+	if h.sharing() != "" {
+		sharedStart.Lock()
+		defer sharedStart.Unlock()
+	}
 	in, err := h.newInstance(ctx, h.probe)
 	if err != nil {
 		return err
@@ -193,10 +201,15 @@ func (h *Host) Tools() toolset.Set { return h.tools }
 
 // Serial says why trials must run one at a time, and how to go faster. It is empty where they need not.
 func (h *Host) Serial() (why string) {
-	switch config := h.suite.Server; {
-	case len(h.live) == 0:
+	if len(h.live) == 0 {
 		return ""
-	case h.setup.text != "" && config.Command == "":
+	}
+	return h.sharing()
+}
+
+func (h *Host) sharing() string {
+	switch {
+	case h.setup.text != "" && h.command == "":
 		return "every trial shares the server at server.url, and its setup resets it; to go faster, have the suite start a server for each trial with server.command and {{port}}"
 	case h.setup.text != "" && !h.setup.sandboxed:
 		return h.setup.name + " resets state that trials share; to go faster, keep that state in {{sandbox}}, in both the setup and the server's settings"

@@ -134,7 +134,12 @@ func TestFixedPortIsSharedInTurn(t *testing.T) {
 	s := suiteOf(t, config{Tools: tools("count")})
 	address := freeAddress(t)
 	s.Server.Args, s.Server.URL, s.Server.Reuse = append(s.Server.Args, address), "http://"+address, true
-	base, head := open(t, s, server.Options{}), open(t, s, server.Options{})
+	opened := make(chan *server.Host)
+	go func() {
+		defer close(opened)
+		opened <- open(t, s, server.Options{})
+	}()
+	base, head := open(t, s, server.Options{}), <-opened
 	wantIn(t, head.Serial(), "fixed port", "{{port}}")
 	for _, h := range []*server.Host{base, head, base} {
 		b := begin(t, h)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -143,6 +144,9 @@ func (s *session) cause(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	case err == nil:
 		return errors.New("its answer was empty")
+	}
+	if withURL := new(url.Error); errors.As(err, &withURL) {
+		return withURL.Err // the URL may hold a key
 	}
 	return err
 }

@@ -110,7 +110,8 @@ func (s *settings) resolve(ref string, secret bool) (string, error) {
 // reserved reports whether a variable holds a model's key, the job's token, or a way to command the runner.
 func reserved(name string) bool {
 	const names = ` OPENAI_API_KEY AZURE_OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY FIREWORKS_API_KEY GROQ_API_KEY
-		OPENROUTER_API_KEY TOOLHONE_API_KEY GITHUB_TOKEN GH_TOKEN GITHUB_ENV GITHUB_OUTPUT GITHUB_PATH GITHUB_STATE GITHUB_STEP_SUMMARY`
+		OPENROUTER_API_KEY LLAMA_API_KEY VLLM_API_KEY TOOLHONE_API_KEY
+		GITHUB_TOKEN GH_TOKEN GITHUB_ENV GITHUB_OUTPUT GITHUB_PATH GITHUB_STATE GITHUB_STEP_SUMMARY`
 	name = strings.ToUpper(name)
 	return slices.Contains(strings.Fields(names), name) || strings.HasPrefix(name, "INPUT_") || strings.HasPrefix(name, "ACTIONS_") ||
 		strings.HasPrefix(name, "TOOLHONE_") && proc.SecretName(name)
