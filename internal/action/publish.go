@@ -2,12 +2,10 @@ package action
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"toolhone/internal/github"
 	"toolhone/internal/report"
@@ -79,74 +77,4 @@ func mean(rates []float64) string {
 
 func decimal(x float64) string {
 	return strconv.FormatFloat(math.Round(x*1e6)/1e6, 'f', -1, 64)
-}
-
-// annotations puts the verdict first, and leaves room for what posting may have to say.
-func (s *step) annotations(run *result.Run, code int) {
-	failure := levelError
-	if code == exitPass {
-		failure = levelWarning
-	}
-	var list []annotation
-	switch run.Verdict {
-	case result.Pass:
-	case result.Regression:
-		list = append(list, annotation{level: failure, title: "toolhone: regression", text: report.Headline(run)})
-	default:
-		list = append(list, annotation{level: failure, title: "toolhone: no verdict", text: noVerdictText(run)})
-	}
-	for _, p := range run.Problems {
-		level := failure
-		if p.Warning {
-			level = levelWarning
-		}
-		list = append(list, annotation{level: level, title: "toolhone: lint", text: p.Message, file: s.fromRoot(p.File), line: p.Line})
-	}
-	list = append(list, s.brokenScenarios(run, failure)...)
-
-	shown, omitted := map[string]int{}, 0
-	for _, a := range list {
-		if shown[a.level]++; shown[a.level] > maxAnnotations-2 {
-			omitted++
-			continue
-		}
-		s.runner.annotate(a)
-	}
-	if omitted > 0 {
-		s.runner.say(levelNotice, "%d more findings are in the job's summary.", omitted)
-	}
-}
-
-func noVerdictText(run *result.Run) string {
-	if !run.NoKey {
-		return run.Reason
-	}
-	return run.Reason + "\nGitHub gives this pull request no secrets. To measure it, read the change and push it to a branch of this repository."
-}
-
-func (s *step) brokenScenarios(run *result.Run, level string) []annotation {
-	var list []annotation
-	for _, suite := range run.Suites {
-		for _, sc := range suite.Scenarios {
-			line := sc.Definition.Line
-			if sc.Former != nil && sc.Status != result.Broke {
-				sc = *sc.Former
-			}
-			if sc.Status != result.Broke || sc.Base == nil {
-				continue
-			}
-			was, is := sc.Base.Summary, sc.Head.Summary
-			text := fmt.Sprintf("%s broke on %s: %d/%d → %d/%d", sc.ID, suite.Model, was.Passed, was.Trials, is.Passed, is.Trials)
-			list = append(list, annotation{level: level, title: "toolhone: scenario broke", text: text, file: s.fromRoot(suite.File), line: line})
-		}
-	}
-	return list
-}
-
-// fromRoot gives a path as GitHub wants it: from the repository's root, with slashes.
-func (s *step) fromRoot(path string) string {
-	if rel, err := filepath.Rel(s.git.dir, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(rel) {
-		path = rel
-	}
-	return strings.TrimPrefix(filepath.ToSlash(path), "./")
 }

@@ -99,16 +99,21 @@ func TestKeysStayHidden(t *testing.T) {
 	w := newWorld(t)
 	const key, other = "sk-live_*key*_0123", "sk-ant-0123456789"
 	job := w.pullJob().with("INPUT_API_KEY", key, "ANTHROPIC_API_KEY", other, "OPENAI_API_KEY", "notes")
+	written := []string{"report.html", "comment.md", "notes.overrides.json"}
 	leak := "refused " + key + " and " + other + " and " + job.env["INPUT_GITHUB_TOKEN"]
 	o := job.run(2, func(_ string, job Job, log io.Writer) *result.Run {
 		fmt.Fprint(log, leak)
-		must(t, os.WriteFile(filepath.Join(job.Out, "report.html"), []byte(leak), 0o644))
+		for _, name := range written {
+			must(t, os.WriteFile(filepath.Join(job.Out, name), []byte(leak), 0o644))
+		}
 		run := runOf(result.Inconclusive)
 		run.Reason = leak
 		return run
 	})
 	holds(t, strings.Join(o.commands[:3], "\n"), "::add-mask::"+key, "::add-mask::"+other)
-	equal(t, "report.html", take(o.outputs["html"]), "refused *** and *** and ***")
+	for _, name := range written {
+		equal(t, name, take(filepath.Join(o.outputs["out"], name)), "refused *** and *** and ***")
+	}
 	everything := o.log + o.summary + w.comment().Body + strings.Join(o.commands[3:], "\n")
 	lacks(t, everything, "0123")
 	holds(t, everything, "notes") // too short to be a key

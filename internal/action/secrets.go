@@ -60,11 +60,10 @@ func (s secrets) redactRun(run *result.Run) *result.Run {
 func (s secrets) redactFiles(dir string) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		name := entry.Name()
-		if !entry.Type().IsRegular() || !slices.ContainsFunc(runFiles, func(f runFile) bool { return f.name == name }) && !strings.Contains(name, "overrides") {
+		if !entry.Type().IsRegular() || !isRunFile(entry.Name()) {
 			continue
 		}
-		path := filepath.Join(dir, name)
+		path := filepath.Join(dir, entry.Name())
 		data, readErr := os.ReadFile(path)
 		if text := s.redact(string(data)); text != string(data) {
 			readErr = textfile.Write(path, []byte(text))
@@ -72,6 +71,12 @@ func (s secrets) redactFiles(dir string) error {
 		err = errors.Join(err, readErr)
 	}
 	return err
+}
+
+// isRunFile leaves out whatever else the user keeps in the folder.
+func isRunFile(name string) bool {
+	return name == "comment.md" || strings.HasSuffix(name, ".overrides.json") ||
+		slices.ContainsFunc(runFiles, func(f runFile) bool { return f.name == name })
 }
 
 // maxLogLine bounds what a redactor holds while it waits for a line's end.

@@ -67,7 +67,7 @@ build() {
   [[ -n "$go" ]] ||
     fail "There is no release binary for this ref, and no Go 1.21 or later to build one. Use the action at a release's tag, or add actions/setup-go before it."
   echo "Building toolhone from source."
-  (cd "$GITHUB_ACTION_PATH" && "$go" build -buildvcs=false -trimpath -o "$work/$exe" ./cmd/toolhone) ||
+  (cd "$GITHUB_ACTION_PATH" && "$go" build -buildvcs=false -o "$work/$exe" ./cmd/toolhone) ||
     fail "toolhone did not build; Go's message is above."
 }
 

@@ -111,6 +111,7 @@ func (s *Server) Checkout(commit string, depth int) string {
 	dir := s.t.TempDir()
 	s.Git(dir, "init", "--quiet", "--template=")
 	s.Git(dir, "remote", "add", "origin", s.URL+"/"+Repository)
+	s.Git(dir, "config", "remote.origin.proxy", "") // the machine's proxy cannot reach loopback
 	fetch := []string{"fetch", "--quiet", s.dir, commit}
 	if depth > 0 {
 		fetch = append(fetch, "--depth="+strconv.Itoa(depth))
