@@ -104,9 +104,8 @@ func (r *project) node() {
 	if filepath.IsAbs(r.Command) {
 		r.Command = tool // such as a version manager's copy of node
 	}
-	_, ownCode := r.local(r.Args)
 	dir, ok := r.find("package.json")
-	if published := (tool == "npx" || tool == "bunx") && !ownCode; published || !ok {
+	if published := (tool == "npx" || tool == "bunx") && !r.ownScript(); published || !ok {
 		return
 	}
 	for _, how := range nodeInstalls {
@@ -126,6 +125,13 @@ func (r *project) node() {
 	if r.Command == "tsx" || r.Command == "ts-node" {
 		r.Command, r.Args = "npx", append([]string{tool}, r.Args...)
 	}
+}
+
+// ownScript reports whether npx runs the repository's code, as opposed to a published server that is given a folder of it.
+func (r *project) ownScript() bool {
+	words := slices.DeleteFunc(slices.Clone(r.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	word, ok := r.local(words)
+	return ok && (word == path.Clean(words[0]) || slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts"}, path.Ext(word)))
 }
 
 func (r *project) python() {

@@ -87,7 +87,10 @@ func (v vault) hide(name, value string) string {
 		}
 	}
 	if m := patterns().reference.FindStringSubmatch(value); m != nil && m[0] == value {
-		name, value = m[1], "${"+m[1]+"}" // its default goes, since that may be the secret
+		if m[2] != "" && !secretName(name+" "+m[1]) && patterns().plain.MatchString(m[2][len(":-"):]) {
+			return value
+		}
+		name, value = m[1], "${"+m[1]+"}" // any other default goes, since that may be the secret
 	}
 	name = variableName(name)
 	if slices.Contains(model.KeyVars(), name) || name == "GITHUB_TOKEN" || name == "GH_TOKEN" {

@@ -85,14 +85,23 @@ func (c *checker) descriptions() {
 
 // twins pairs each tool with the first earlier one that is described in nearly the same words.
 func twins(tools []toolset.Tool) []string {
-	sets := make([][]string, len(tools))
+	// Those that open with different words, such as Get and Delete, are easy to tell apart.
+	type wording struct {
+		name  string
+		words []string
+	}
+	byOpening := map[string][]wording{}
 	var pairs []string
-	for i, t := range tools {
-		sets[i] = slices.Compact(slices.Sorted(slices.Values(Words(t.Description))))
-		if j := slices.IndexFunc(sets[:i], func(other []string) bool { return overlap(sets[i], other) >= alike }); j >= 0 {
-			names := []string{show(tools[j].Name), show(t.Name)}
-			pairs = append(pairs, slices.Min(names)+" and "+slices.Max(names))
+	for _, t := range tools {
+		words := Words(t.Description)
+		if len(words) == 0 {
+			continue
 		}
+		w, earlier := wording{show(t.Name), slices.Compact(slices.Sorted(slices.Values(words)))}, byOpening[words[0]]
+		if i := slices.IndexFunc(earlier, func(other wording) bool { return overlap(w.words, other.words) >= alike }); i >= 0 {
+			pairs = append(pairs, min(w.name, earlier[i].name)+" and "+max(w.name, earlier[i].name))
+		}
+		byOpening[words[0]] = append(earlier, w)
 	}
 	return pairs
 }

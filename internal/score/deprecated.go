@@ -2,6 +2,7 @@ package score
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,6 +40,12 @@ func IsDeprecated(t toolset.Tool) bool { return DeprecatedAt(t) >= 0 }
 // DeprecatedAt returns the byte offset at which the description first says so, or -1.
 func DeprecatedAt(t toolset.Tool) int {
 	text := t.Description
+	// The pattern is slow, and nearly every description has none of its words.
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc([]string{"deprecat", "obsolete", "superseded", "legacy", "alias", "compatibility", " name "},
+		func(word string) bool { return strings.Contains(lower, word) }) {
+		return -1
+	}
 	// Standing in for the name with a word of fixed spelling lets one pattern serve every tool.
 	const mark = "THISTOOL"
 	if t.Name != "" {

@@ -163,6 +163,7 @@ func history(f field) []Turn {
 	}
 	var turns []Turn
 	for _, item := range f.items() {
+		before := len(f.problems)
 		o := item.object(turnKeys, nil)
 		role, text := "", o.get("text")
 		switch {
@@ -177,7 +178,7 @@ func history(f field) []Turn {
 			}
 		}
 		turn := Turn{Role: role, Text: text.prose()}
-		if (role != "user" && role != "assistant" || turn.Text == "") && item.value.kind != textKind {
+		if (role != "user" && role != "assistant" || turn.Text == "") && len(f.problems) == before {
 			item.fail("must be one message from user or assistant, as in %s", example)
 		}
 		turns = append(turns, turn)

@@ -75,12 +75,17 @@ func meantAsSuite(path string) bool {
 	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
 		head = bytes.TrimPrefix(head, []byte(mark))
 	}
-	if cut && isJSON(path) || json.Valid(head) {
-		// Saved runs hold scenarios too, but further down.
-		doc := gjson.ParseBytes(head)
-		return doc.Get("scenarios").IsArray() || doc.Get("server.command").Exists() ||
-			doc.Get("server").IsObject() && (doc.Get("suite").Exists() || doc.Get("scenarios").Exists()) ||
-			doc.Get("0.expected_tool").Exists() || doc.Get("*.0.expected_tool").Exists()
+	// Saved runs hold scenarios too, but further down, so sound JSON is judged by its top level alone.
+	if found := jsonMarks(head); found || cut && isJSON(path) || json.Valid(head) {
+		return found
 	}
 	return suiteMarks().Match(bytes.ReplaceAll(bytes.ReplaceAll(head, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")))
+}
+
+// jsonMarks also reads JSON that is cut off.
+func jsonMarks(text []byte) bool {
+	doc := gjson.ParseBytes(text)
+	return doc.Get("scenarios").IsArray() || doc.Get("server.command").Exists() ||
+		doc.Get("server").IsObject() && (doc.Get("suite").Exists() || doc.Get("scenarios").Exists()) ||
+		doc.Get("0.expected_tool").Exists() || doc.Get("*.0.expected_tool").Exists()
 }
