@@ -15,8 +15,11 @@ func invisible(r rune) bool {
 	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
 }
 
-// holds reports whether the form can express the value. Only raw forms ever cannot.
+// holds reports whether the form can express the value.
 func (m *form) holds(value, eol string) bool {
+	if m.block && strings.ContainsFunc(value, func(r rune) bool { return invisible(r) || r > ' ' && unicode.IsSpace(r) }) {
+		return false // at the edge of a line such a space is stripped, in Java even when escaped
+	}
 	if !m.raw {
 		return true
 	}

@@ -61,9 +61,9 @@ func continuation(code, eol string, lang language) string {
 // continued encodes text over lines that the joint connects, as wide as those it replaces.
 func (f *file) continued(m *form, text string, holes []hole, where span, joint string) string {
 	text, holes = withoutDropped(text, holes)
-	limit := rightEdge(f.src, where)
+	limit := rightEdge(f.src, where) - len(`\`)
 	var b strings.Builder
-	for i, line := range wrap(text, limit-column(f.src, where.from), limit-len(joint), false) {
+	for i, line := range wrap(text, limit-column(f.src, where.from), limit-column(joint, len(joint)), false) {
 		if i > 0 && leading(line, " \t\n") == 0 && !strings.HasSuffix(b.String(), "\n") {
 			b.WriteString(joint)
 		}
