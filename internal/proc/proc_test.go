@@ -23,21 +23,28 @@ const family = `sleep 300 & echo ready; wait`
 
 func TestMain(m *testing.M) {
 	if os.Getenv("PROC_TEST_PARENT") != "" {
-		// Short-lived children on either side make the watchdog edit its list.
-		before, _ := Start(context.Background(), shell("sleep 300"))
-		cmd := shell(`sleep 300 & wait`)
-		cmd.Stdout = os.Stdout
-		if _, err := Start(context.Background(), cmd); err != nil {
-			os.Exit(1)
-		}
-		before.Close()
-		cmd = shell(family)
-		cmd.Stdout = os.Stdout
-		_ = Shell(context.Background(), "", "true", nil)
-		_ = Run(context.Background(), cmd)
-		os.Exit(1)
+		beParent()
 	}
 	os.Exit(m.Run())
+}
+
+// beParent starts two families and waits to be killed. Children that end early make the watchdog edit its list.
+func beParent() {
+	ctx := context.Background()
+	early, _ := Start(ctx, shell("sleep 300"))
+	for range 2 {
+		r, w, _ := os.Pipe()
+		cmd := shell(family)
+		cmd.Stdout, cmd.Stderr = w, os.Stdout
+		if _, err := Start(ctx, cmd); err != nil {
+			os.Exit(1)
+		}
+		_, _ = bufio.NewReader(r).ReadString('\n')
+		_ = Shell(ctx, "", "true", nil)
+	}
+	early.Close()
+	fmt.Println("ready")
+	time.Sleep(time.Hour)
 }
 
 // watchOutput starts cmd by start, waits for its first line, and returns a check that every holder of its output has gone.

@@ -23,7 +23,7 @@ for id in $live; do kill -s KILL -- "-$id"; done`
 
 // A watchdog is one shell that runs while any child does. It covers SIGKILL and crashes,
 // where the parent-death signal would reach neither grandchildren nor any system but Linux.
-// Without a shell, children still run.
+// It learns of a group a moment after the group starts. Without a shell, children still run.
 type watchdog struct {
 	mu    sync.Mutex
 	users int

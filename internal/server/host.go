@@ -127,7 +127,7 @@ func (h *Host) configure(o Options) (err error) {
 	if h.setup, err = findSetup(h.suite, o); err != nil {
 		return err
 	}
-	if err := h.settings.load(h.suite.Server, o, h.setup.text); err != nil {
+	if err := h.load(h.suite.Server, o, h.setup.text); err != nil {
 		return err
 	}
 	if h.temp, err = os.MkdirTemp("", "toolhone-"); err != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -86,9 +87,7 @@ func TestBuildAndEnvironment(t *testing.T) {
 	s, root := suiteOf(t, config{Tools: tools("env")}), t.TempDir()
 	s.Server.Build = fmt.Sprintf(`for dir in bin; do mkdir ${dir}; done; ln -s '%s' bin/server; echo "$A,${FLAG},$UNNAMED" > built`, s.Server.Command)
 	s.Server.Command = "bin/server"
-	for name, value := range map[string]string{"A": "${REGION}", "B": "${NEVER_SET:-fallback}", "C": "$${KEPT} $HOME", "D": "{{sandbox}}/db", "E": "${DB}"} {
-		s.Server.Env[name] = value
-	}
+	maps.Copy(s.Server.Env, map[string]string{"A": "${REGION}", "B": "${NEVER_SET:-fallback}", "C": "$${KEPT} $HOME", "D": "{{sandbox}}/db", "E": "${DB}"})
 	env := call(t, begin(t, open(t, s, server.Options{Root: root})), "env", `{}`).Text
 	wantIn(t, env, "PATH=", "A=eu-central-1", "B=fallback", "C=${KEPT} $HOME", "D=/sandbox/db", "E=pg://me:***@db/x")
 	if strings.Contains(env, "UNNAMED") || strings.Contains(env, "GITHUB_TOKEN") {

@@ -49,7 +49,7 @@ func (s *session) listTools(ctx context.Context) (toolset.Set, error) {
 	params := &mcp.ListToolsParams{}
 	for range maxPages {
 		raw, err := s.tap.capture(func() error { _, err := s.client.ListTools(ctx, params); return err })
-		if raw == nil && params.Cursor == emptyCursor && s.refusal(err) != nil {
+		if refused := s.refusal(err) != nil; refused && params.Cursor == emptyCursor {
 			return set, nil // this server meant "no more" by its empty cursor
 		} else if raw == nil {
 			return set, s.cause(ctx, err)

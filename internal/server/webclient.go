@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -46,9 +47,7 @@ func (w *webClient) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	// A redirect, or an SSE endpoint, may lead to a host that the credentials are not for.
 	if req.URL.Scheme == w.origin.Scheme && req.URL.Host == w.origin.Host {
-		for name, values := range w.headers {
-			req.Header[name] = values
-		}
+		maps.Copy(req.Header, w.headers)
 	}
 	if version := w.session.tap.negotiated(); version != "" {
 		req.Header.Set("Mcp-Protocol-Version", version)
