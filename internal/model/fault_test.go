@@ -212,7 +212,7 @@ func TestConcurrencyFallsUnderARateLimitAndRecovers(t *testing.T) {
 			return respond(200, nil)
 		})
 		equal(t, "errors", errors.Join(together(t, c, 200)...), nil)
-		if refused > 150 { // Without slowing down there are thousands.
+		if refused > 150 { // Without slowing down there are over a thousand.
 			t.Errorf("%d requests were refused", refused)
 		}
 		allowed = 100
@@ -271,4 +271,25 @@ func TestALocalModelMayTakeMinutes(t *testing.T) {
 		})}, nil, nil)
 		equal(t, "text", mustTurn(t, c, ask("hi", 0)).Message.Text, "ok")
 	})
+}
+
+func TestCloseWaitsBrieflyForRepliesOnTheirWay(t *testing.T) {
+	for delay, want := range map[time.Duration]int{2 * time.Second: 1, time.Minute: 0} {
+		synctest.Test(t, func(t *testing.T) {
+			c := patient(t, 1, func(r *http.Request) (*http.Response, error) {
+				if err := sleep(r.Context(), delay); err != nil {
+					return nil, err
+				}
+				return respond(200, nil)
+			})
+			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			defer cancel()
+			start := time.Now()
+			_, err := c.Turn(ctx, ask("hi", 0))
+			wantError(t, err, context.DeadlineExceeded)
+			equal(t, "close", c.cache.Close(), nil)
+			equal(t, "stored", len(c.cache.used), want)
+			equal(t, "waited", time.Since(start), min(delay, grace+time.Millisecond))
+		})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -26,7 +27,7 @@ func ask(prompt string, trial int) chat.Request {
 
 // then continues a conversation with the model's reply and an answer to each of its calls.
 func then(r chat.Request, reply chat.Reply) chat.Request {
-	r.Messages = append(r.Messages[:len(r.Messages):len(r.Messages)], reply.Message)
+	r.Messages = append(slices.Clip(r.Messages), reply.Message)
 	for _, call := range reply.Message.Calls {
 		r.Messages = append(r.Messages, chat.Message{Role: chat.Tool, CallID: call.ID, Text: "2 notes"})
 	}

@@ -106,7 +106,7 @@ func TestBadRecordings(t *testing.T) {
 		good + "<<<<<<< a\n": ":4: this turn is damaged",
 		strings.Replace(good, `recording":1`, `recording":9`, 1): "has format 9",
 		strings.Replace(good, `2026-12-25`, `\u001b[2J`, 1):      "is not a date",
-		good[:strings.Index(good, "\n")]:                         "has 0 of its 2 turns",
+		strings.Split(good, "\n")[0]:                             "has 0 of its 2 turns",
 	} {
 		path := filepath.Join(t.TempDir(), "r.jsonl")
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
