@@ -23,9 +23,12 @@ const level = 0.025
 // looks spend level over six batches. The early bars are high, since
 // stopping on a merely good batch would overstate the gain.
 var looks = []look{
-	{5, 0.0001, 0.8}, {10, 0.0003, 0.55}, {15, 0.001, 0.35},
-	{20, 0.002, 0.2}, {25, 0.005, 0.1}, {30, 0.022, 0.022},
+	{5, 0.0003, 0.85}, {10, 0.0003, 0.6}, {15, 0.0005, 0.4},
+	{20, 0.001, 0.25}, {25, 0.004, 0.12}, {30, 0.023, 0.023},
 }
+
+// roughGain is the standard error above which an early look needs a chance 100 times smaller still.
+const roughGain = 0.05
 
 // A scenario has broken if it fell by breakDrop with a chance of at most breakLevel.
 // One that fell that far on thinner evidence gets more trials, up to breakRuns a side.
@@ -89,16 +92,21 @@ func (c *confirmation) measure(ctx context.Context, plan []look) string {
 			return c.breaks(broken)
 		}
 		p := chance(c.before, c.after, c.own)
+		if i < len(plan)-1 && compare(c.before, c.after, c.own).noise > roughGain*float64(len(c.own)) {
+			at.proven /= 100
+		}
 		proven = proven || p <= at.proven
+		// On each model, the held-out prompts together must do no worse.
+		doubted := filter(c.heldOut, func(x cell) bool { return compare(c.before, c.after, onModel(c.heldOut, x.model)).gain < 0 })
 		cells = c.all
 		switch {
 		case !proven || c.gain(c.own).Interval[0] <= 0:
 			if failure = "the gain on fresh trials was within noise"; p > at.hopeless {
 				return failure
 			}
-		case compare(c.before, c.after, c.heldOut).gain < 0:
+		case len(doubted) > 0:
 			// Only the held-out prompts are still in doubt, so only they run on.
-			if failure, cells = "it did worse on held-out prompts", c.heldOut; chance(c.after, c.before, c.heldOut) <= 0.1 {
+			if failure, cells = "it did worse on held-out prompts", doubted; chance(c.after, c.before, doubted) <= level {
 				return failure
 			}
 		default:

@@ -53,7 +53,7 @@ func (s *search) remedy(f score.Finding) (toolset.Target, string) {
 		return called, "Call it only when the request needs it."
 	case f.Expected == "":
 	case f.Kind == score.Deprecated:
-		return called, fmt.Sprintf("Deprecated: use %s.", f.Expected)
+		return called, fmt.Sprintf("Deprecated: use %s.", s.successor(f))
 	case f.Kind == score.WrongTool:
 		return called, fmt.Sprintf("To %s, use %s instead.", purpose(tool), f.Expected)
 	case f.Kind == score.ExtraBefore && known:
@@ -75,6 +75,18 @@ func (s *search) remedy(f score.Finding) (toolset.Target, string) {
 		}
 	}
 	return expected, ""
+}
+
+// successor is the tool that a deprecated one already points to, or else the one that it was called in place of.
+func (s *search) successor(f score.Finding) string {
+	old, _ := s.in.Tools.Tool(f.Called)
+	for _, w := range words(old.Description) {
+		// A name that is one plain word, such as "find", may be no more than that word.
+		if _, ok := s.in.Tools.Tool(w.text); ok && w.text != f.Called && (len(nameParts(w.text)) > 1 || w.code) {
+			return w.text
+		}
+	}
+	return f.Expected
 }
 
 // purpose says what a tool is for, to follow "to": the start of its description if that is a short

@@ -124,6 +124,7 @@ func TestPlainSentences(t *testing.T) {
 	tools, _ := toolset.Parse([]byte(`[
 		{"name": "find", "description": "Searches notes by word. Fast.", "inputSchema": {"properties": {"sort": {"enum": ["new", "old"]}}}},
 		{"name": "app_list_notes", "description": "Notes"},
+		{"name": "ls", "description": "Deprecated name of app_list_notes."},
 		{"name": "purge", "description": "Legacy. Wipes a note permanently."}]`))
 	call := func(name, args string) score.Call { return score.Call{Name: name, Args: json.RawMessage(args)} }
 	find, other := call("find", `{"sort":"new"}`), call("app_list_notes", `{}`)
@@ -136,6 +137,7 @@ func TestPlainSentences(t *testing.T) {
 		{[]score.Call{other, find}, "find", "Searches notes by word. Fast. Call it directly; there is no need to call app_list_notes first."},
 		{[]score.Call{find, other}, "find", "Searches notes by word. Fast. There is no need to call app_list_notes afterwards."},
 		{[]score.Call{find, find}, "find", "Searches notes by word. Fast. One call is enough."},
+		{[]score.Call{call("ls", `{}`)}, "ls", "Deprecated: use app_list_notes."},
 		{[]score.Call{call("purge", `{}`)}, "purge", "Deprecated: use find. Legacy. Wipes a note permanently."},
 		{[]score.Call{call("find", `{"sort":"newest"}`)}, "find.sort", `Exactly one of "new", "old".`},
 	} {

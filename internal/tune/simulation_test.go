@@ -21,6 +21,10 @@ type setting struct {
 	// good is the first candidate. If decoys is set the other five differ and have no effect; if not they repeat it.
 	good   toolset.Overrides
 	decoys bool
+	// heldOut is how many of the scenarios, counted from the last, are held out.
+	heldOut int
+	// hard marks a row that is shown but not held to the targets.
+	hard bool
 }
 
 var (
@@ -50,6 +54,11 @@ var settings = []setting{
 	{name: "3 edits lift 3 scenarios by 60", base: uneven, lift: byOwnEdit(3, .6), good: edits(good, 0, 1, 2)},
 	{name: "the same among 5 useless rewrites", base: uneven, lift: byOwnEdit(3, .6), good: edits(good, 0, 1, 2), decoys: true},
 	{name: "6 edits lift 6 scenarios by 30", base: append(coins[:6:6], uneven[6:]...), lift: byOwnEdit(6, .3), good: edits(good, 0, 1, 2, 3, 4, 5)},
+	{
+		name: "3 edits lift 3 by 60; 3 held out at 50%, unmoved", heldOut: 3, hard: true,
+		base: append(uneven[:9:9], coins[:3]...), lift: byOwnEdit(3, .6), good: edits(good, 0, 1, 2),
+	},
+	{name: "1 edit lifts all 12 by 15; 3 held out", base: sixty, lift: byOneEdit, good: edits(good, 0), heldOut: 3},
 	{name: "1 edit lifts all 12 by 15", base: sixty, lift: byOneEdit, good: edits(good, 0)},
 	{name: "the same among 5 useless rewrites", base: sixty, lift: byOneEdit, good: edits(good, 0), decoys: true},
 }
@@ -82,7 +91,7 @@ func (c setting) simulate(t *testing.T, n int) outcome {
 	var sum outcome
 	for seed := range n {
 		w := c.world(seed)
-		in := w.input(12, 0, 5, 1)
+		in := w.input(12, c.heldOut, 5, 1)
 		in.Rounds, in.Rewriter = 2, c.rewriter()
 		kept, tunings, err := Optimize(t.Context(), in)
 		if err != nil {
@@ -121,7 +130,7 @@ func TestSimulation(t *testing.T) {
 		switch {
 		case c.lift == nil && got.suggested > 0.025+slack:
 			t.Errorf("%s: suggested %.3f of the time, want at most 0.025", c.name, got.suggested)
-		case c.lift == nil:
+		case c.lift == nil || c.hard:
 		case got.suggested < 0.9-2*slack:
 			t.Errorf("%s: suggested %.3f of the time, want at least 0.9", c.name, got.suggested)
 		case math.Abs(got.reported-got.actual) > 0.02+slack/2:

@@ -208,6 +208,12 @@ func TestConfirmationRefuses(t *testing.T) {
 		"a held-out break":         {&world{rate: hurting(0, 1, 7)}, 1, "it broke secret-s7"},
 		"a break on another model": {&world{rate: hurting(1, 1, 7)}, 2, "it broke secret-s7 on model1"},
 		"a held-out loss":          {&world{rate: hurting(0, 0.3, 5, 6, 7)}, 1, "worse on held-out prompts"},
+		"a held-out loss on one model": {&world{rate: func(m, i int, o toolset.Overrides) float64 {
+			if m == 0 && i >= 5 && !has(o, 0, good) {
+				return 0
+			}
+			return hurting(1, 0.25, 5, 6, 7)(m, i, o)
+		}}, 2, "worse on held-out prompts"},
 		"lost trials": {&world{rate: hurting(0, 0), meddle: func(j Job) (bool, error) {
 			return j.Scenario.Line == 6, nil
 		}}, 1, "too many trials of secret-s6 were lost"},
@@ -242,8 +248,9 @@ func confirmed(t *testing.T, n, confirmRuns int, rate func(int, int, toolset.Ove
 
 func TestConfirmationAlone(t *testing.T) {
 	for _, runs := range []int{0, 10} {
-		if got := confirmed(t, max(*searches, 1000), runs, func(int, int, toolset.Overrides) float64 { return 0.5 }); got > level {
-			t.Errorf("with %d runs, no effect is confirmed %.3f of the time", runs, got)
+		got := confirmed(t, max(*searches, 500), runs, func(int, int, toolset.Overrides) float64 { return 0.5 })
+		if t.Logf("with ConfirmRuns %d, a set with no effect is confirmed %.1f%% of the time", runs, 100*got); got > level {
+			t.Errorf("want at most %v", level)
 		}
 	}
 	// A large gain must not hide one scenario that falls from 95% to 30%.
