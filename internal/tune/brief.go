@@ -137,15 +137,18 @@ func (s *search) failureEntries() []string {
 	for _, id := range ids(failing) {
 		c := failing[slices.IndexFunc(failing, func(c cell) bool { return c.scenario.ID == id })]
 		sample := s.best.sample(c)
-		entry := fmt.Sprintf("%s, passed %d of %d: %s\n  wanted: %s", id, sample.passed, sample.n(), quote(c.scenario.Prompt, 300), wanted(c.scenario))
+		lines := []string{
+			fmt.Sprintf("%s, passed %d of %d: %s", id, sample.passed, sample.n(), quote(c.scenario.Prompt, 300)),
+			"wanted: " + wanted(c.scenario),
+		}
 		findings := s.diagnose(s.best, []cell{c})
 		for _, f := range findings[:min(len(findings), 2)] {
-			entry += fmt.Sprintf("\n  fault in %d: %s", f.Trials, oneLine(f.Text, 160))
+			lines = append(lines, fmt.Sprintf("fault in %d: %s", f.Trials, oneLine(f.Text, 160)))
 		}
 		if i := slices.IndexFunc(sample.trials, func(t score.Trial) bool { return !t.Score.Strict }); i >= 0 {
-			entry += "\n  one failed trial: " + transcript(sample.trials[i])
+			lines = append(lines, "one failed trial: "+transcript(sample.trials[i]))
 		}
-		entries = append(entries, entry)
+		entries = append(entries, strings.Join(lines, "\n  "))
 	}
 	return entries
 }
