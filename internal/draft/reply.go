@@ -115,13 +115,13 @@ func (b *batch) check(item gjson.Result) (suite.Scenario, error) {
 	if !item.IsObject() || !gjson.Valid(item.Raw) {
 		return suite.Scenario{}, errors.New("it is cut off, or is not a JSON object")
 	}
-	doc := `{"server": {"command": "server"}, "scenarios": [{"id": "draft"`
+	doc := []byte(`{"server": {"command": "server"}, "scenarios": [{"id": "draft"`)
 	for _, key := range draftKeys {
 		if value := item.Get(key); value.Exists() {
-			doc += fmt.Sprintf(", %q: %s", key, value.Raw)
+			doc = fmt.Appendf(doc, ", %q: %s", key, value.Raw)
 		}
 	}
-	s, err := suite.Parse("draft.json", []byte(doc+"}]}"))
+	s, err := suite.Parse("draft.json", append(doc, "}]}"...))
 	if err == nil {
 		err = lint.Errors(lint.Scenario(s.Scenarios[0], b.tools))
 	}

@@ -15,6 +15,9 @@ func scenarios(f field, system string) []Scenario {
 	var all []Scenario
 	seen := map[string]int{}
 	for _, item := range f.items() {
+		if len(f.problems) > maxProblems {
+			break
+		}
 		if item.value.kind != mapKind {
 			item.fail("is %s; a scenario is a map with an id, a prompt and an expected_tool", item.value.kind)
 			continue

@@ -13,7 +13,15 @@ type decoder struct {
 	problems, warnings Problems
 }
 
+// maxProblems is more than anyone reads. An alias can repeat one mistake many thousand times.
+const maxProblems = 1000
+
 func (d *decoder) errorf(line int, format string, args ...any) {
+	if len(d.problems) == maxProblems {
+		format, args = "there are over %d mistakes; mend these to see the rest", []any{maxProblems}
+	} else if len(d.problems) > maxProblems {
+		return
+	}
 	d.problems = append(d.problems, Problem{File: d.file, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 

@@ -22,7 +22,13 @@ func parseJSON(data []byte) (*node, error) {
 		if strings.Contains(err.Error(), "max depth") {
 			return nil, tooDeep(line)
 		}
-		return nil, problemAt(line, "this is not valid JSON: %v; JSON allows no comments and no comma after the last item", err)
+		fix := "JSON allows no comments, no NaN and no comma after the last item"
+		if bytes.HasPrefix(data, []byte("```")) {
+			fix = "remove the Markdown code fence"
+		} else if strings.Contains(err.Error(), "unexpected end") {
+			fix = "the file is empty or cut off"
+		}
+		return nil, problemAt(line, "this is not valid JSON: %v; %s", err, fix)
 	}
 	r := jsonReader{data: data, dec: json.NewDecoder(bytes.NewReader(data)), line: 1}
 	r.dec.UseNumber()

@@ -186,7 +186,7 @@ func TestFolder(t *testing.T) {
 func TestABrokenSuiteIsNeverPassedOver(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"syntax.yaml":   {small + "  - id: [\n", "not valid YAML"},
-		"typo.yaml":     {strings.Replace(small, "scenarios", "senarios", 1), `did you mean "scenarios"?`},
+		"typo.yaml":     {strings.Replace(small, "scenarios", "scenaxios", 1), `did you mean "scenarios"?`},
 		"latin.yaml":    {strings.Replace(small, "ù", "\xf9", 1), "latin.yaml:4: this is not UTF-8"},
 		"no-bom.yaml":   {strings.Join(strings.Split("scenarios: []", ""), "\x00"), "not UTF-8"},
 		"cut.json":      {`{"server": {"command": "x"}, "scenarios": [{"id"`, "cut.json:1: this is not valid JSON"},

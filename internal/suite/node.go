@@ -19,6 +19,9 @@ const (
 	MaxDepth = 64
 	// MaxKeys counts the keys of one map.
 	MaxKeys = 1000
+	// MaxTokens counts the keys, values and signs of YAML, and MaxEmpty its empty values.
+	MaxTokens = 250_000
+	MaxEmpty  = 2000
 	// MaxExpanded is the size in bytes with every alias written out, at valueCost a value plus its text.
 	MaxExpanded = 32 << 20
 

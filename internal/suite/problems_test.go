@@ -43,6 +43,8 @@ func TestOneMistakeGivesOneMessage(t *testing.T) {
 		{swap("Où?", "Note: buy milk"), `put text that holds ": " in quotes`},
 		{swap("Où?", "*bold*"), `4: no anchor "&bold*"`},
 		{swap("Où?", "!important now"), `4: the tag "!important" has no meaning`},
+		{swap("scenarios:", "suite:\u00a0s\nscenarios:"), `no-break space`},
+		{"```yaml\n" + small + "```\n", `remove the Markdown code fence`},
 		{swap("    prompt", "\tprompt"), `indent with plain spaces`},
 		{swap("{command: x}", "{}"), `1: server has no command, url or tools`},
 		{swap("{command: x}", "npx x"), `1: server is text; it must be a map`},
@@ -99,14 +101,21 @@ func TestLimits(t *testing.T) {
 	}
 	const deep, wide, large = "nested more than 64 deep", "more than 1000 keys", "over 32 MiB"
 	for name, c := range map[string]struct{ text, want string }{
-		"brackets.yaml": {"a: " + strings.Repeat("[", 50_000), deep},
-		"dashes.yaml":   {strings.Repeat("- ", 20_000) + "a", deep},
-		"indents.yaml":  {repeat(200, func(i int) string { return strings.Repeat(" ", i) + "a:\n" }), deep},
-		"chain.yaml":    {"a0: &a0 x\n" + repeat(100, func(i int) string { return fmt.Sprintf("a%d: &a%d [*a%d]\n", i, i, i-1) }), deep},
-		"deep.json":     {strings.Repeat("[", 100) + strings.Repeat("]", 100), deep},
-		"deeper.json":   {strings.Repeat("[", 50_000), deep},
-		"keys.yaml":     {repeat(5000, func(i int) string { return fmt.Sprintf("k%d:\n", i) }), wide},
-		"keys.json":     {"{" + repeat(5000, func(i int) string { return fmt.Sprintf(`"k%d":0,`, i) }) + `"a":0}`, wide},
+		"brackets.yaml":  {"a: " + strings.Repeat("[", 50_000), deep},
+		"dashes.yaml":    {strings.Repeat("- ", 20_000) + "a", deep},
+		"indents.yaml":   {repeat(200, func(i int) string { return strings.Repeat(" ", i) + "a:\n" }), deep},
+		"chain.yaml":     {"a0: &a0 x\n" + repeat(100, func(i int) string { return fmt.Sprintf("a%d: &a%d [*a%d]\n", i, i, i-1) }), deep},
+		"deep.json":      {strings.Repeat("[", 100) + strings.Repeat("]", 100), deep},
+		"deeper.json":    {strings.Repeat("[", 50_000), deep},
+		"keys.yaml":      {repeat(5000, func(i int) string { return fmt.Sprintf("k%d:\n", i) }), wide},
+		"keys.json":      {"{" + repeat(5000, func(i int) string { return fmt.Sprintf(`"k%d":0,`, i) }) + `"a":0}`, wide},
+		"flow-keys.yaml": {"{" + strings.Repeat("a, ", 5000) + "}", wide},
+		"anchors.yaml":   {strings.Repeat("&a ", 5000), deep},
+		"empty.yaml":     {strings.Repeat("- a:\n-\n- {a, b: }\n", 501), "more than 2000 empty values"},
+		"tokens.yaml":    {"[" + strings.Repeat("a,", 130_000) + "]", "more than 250000 keys, values and signs"},
+		"mistakes.yaml":  {"scenarios:\n" + strings.Repeat("- {}\n", 5000), "over 1000 mistakes"},
+		"documents.yaml": {strings.Repeat("a\n---\n", 5000), "many documents"},
+		"bare-tags.yaml": {strings.Repeat("- !a\n- &b\n", 1001), "empty values"},
 		"laughs.yaml": {"a0: &a0 x\n" + repeat(40, func(i int) string {
 			return fmt.Sprintf("a%d: &a%d [*a%d, *a%[3]d, *a%[3]d]\n", i, i, i-1)
 		}), large},
@@ -116,6 +125,15 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%s: got %.200v, want %q", name, err, c.want)
 		}
 	}
+}
+
+func TestFullValuesAreNotCountedAsEmpty(t *testing.T) {
+	const item = "- id: s%d\n  prompt: >\n    Text.\n  system: |\n    More.\n  tags:\n  - &t a\n  expected_tool:\n    t\n  expected_args: {a: {}, b: [], c: 1,}\n"
+	text := []byte("server: {command: x}\nscenarios:\n")
+	for i := range MaxEmpty + 1 {
+		text = fmt.Appendf(text, item, i)
+	}
+	mustParse(t, string(text))
 }
 
 func FuzzParse(f *testing.F) {

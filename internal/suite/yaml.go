@@ -57,44 +57,6 @@ func parseYAML(text string) (root *node, err error) {
 	return root, nil
 }
 
-// checkShape refuses deep and wide input before the parser, which takes quadratic time on both.
-func checkShape(tokens token.Tokens) error {
-	type level struct{ column, keys int }
-	var open []level
-	brackets := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			if brackets > 0 {
-				continue
-			}
-			isKey, column := t.Type == token.MappingValueType && t.Prev != nil, t.Position.Column
-			if isKey {
-				column = t.Prev.Position.Column
-			}
-			for len(open) > 0 && open[len(open)-1].column > column {
-				open = open[:len(open)-1]
-			}
-			if len(open) == 0 || open[len(open)-1].column < column {
-				open = append(open, level{column: column})
-			}
-			if top := &open[len(open)-1]; isKey {
-				if top.keys++; top.keys > MaxKeys {
-					return tooWide(t.Position.Line)
-				}
-			}
-		}
-		if brackets+len(open) > MaxDepth {
-			return tooDeep(t.Position.Line)
-		}
-	}
-	return nil
-}
-
 func syntaxProblem(text string, err error) error {
 	line, cause := 1, err.Error()
 	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
@@ -105,9 +67,14 @@ func syntaxProblem(text string, err error) error {
 		source = lines[line-1]
 	}
 	fix := "check the indentation, quotes and brackets"
+	if strings.Contains(text, ":\u00a0") {
+		fix = "look for a no-break space after a colon, and replace it with a plain one"
+	}
 	switch indent := source[:len(source)-len(strings.TrimLeft(source, " \t\u00a0"))]; {
 	case strings.ContainsAny(indent, "\t\u00a0"):
 		fix = "indent with plain spaces, not tabs or no-break spaces"
+	case strings.HasPrefix(source, "```"):
+		fix = "remove the Markdown code fence"
 	case strings.HasPrefix(source, "<<<<<<<"), strings.Contains(text, "\n<<<<<<< "):
 		fix = "resolve the merge conflict"
 	case strings.Contains(source, "{{"):
