@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -213,7 +214,7 @@ func TestEveryInputIsAFlagOrTheActionsOwn(t *testing.T) {
 	help, err := exec.Command(path, "check", "--help").Output()
 	must(t, err)
 	for name := range readMetadata(t).Inputs {
-		if !strings.Contains(" scenarios api-key github-token comment-key no-verdict ", " "+name+" ") {
+		if !slices.Contains([]string{"scenarios", "api-key", "github-token", "comment-key", "no-verdict"}, name) {
 			holds(t, string(help), " --"+name+" ")
 		}
 	}

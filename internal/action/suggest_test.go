@@ -2,6 +2,7 @@ package action
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -145,12 +146,12 @@ func TestAcceptingEverySuggestionGivesThePatch(t *testing.T) {
 		before, after := text.Draw(t, "before"), text.Draw(t, "after")
 		list := suggestionsFor(result.FileChange{Before: []byte(before), After: []byte(after)}, []toolset.Edit{{Old: "a b"}})
 		got := before
-		for i := len(list) - 1; i >= 0; i-- {
-			body, ok := list[i].body(&result.Run{})
+		for _, sg := range slices.Backward(list) {
+			body, ok := sg.body(&result.Run{})
 			if !ok {
-				t.Fatalf("%q is not offered", list[i].lines)
+				t.Fatalf("%q is not offered", sg.lines)
 			}
-			got = githubtest.Remark{Body: body, StartLine: list[i].First, Line: list[i].Last}.Accept(got)
+			got = githubtest.Remark{Body: body, StartLine: sg.First, Line: sg.Last}.Accept(got)
 		}
 		if got != after {
 			t.Fatalf("got %q", got)

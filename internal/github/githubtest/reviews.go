@@ -47,11 +47,12 @@ func (r Remark) Accept(content string) string {
 			if ticks, ok := strings.CutSuffix(text, "suggestion"); ok && strings.HasPrefix(ticks, "```") {
 				fence = ticks
 			}
-		} else if strings.HasPrefix(text, fence) && strings.Trim(text, "`") == "" {
-			break
-		} else {
-			replacement = append(replacement, line)
+			continue
 		}
+		if strings.HasPrefix(text, fence) && strings.Trim(text, "`") == "" {
+			break
+		}
+		replacement = append(replacement, line)
 	}
 	lines := slices.Collect(strings.Lines(content))
 	return strings.Join(slices.Replace(lines, cmp.Or(r.StartLine, r.Line)-1, r.Line, replacement...), "")
