@@ -76,14 +76,14 @@ func TestFencesInASuggestion(t *testing.T) {
 // https://github.com/reviewdog/reviewdog/issues/1696
 func TestLargePullRequest(t *testing.T) {
 	w := newWorld(t)
-	many := files{"big.txt": strings.Repeat("line\n", 21_000)}
+	many := files{"big.txt": strings.Repeat("line\n", 21_000) + "old\n"}
 	for i := range 310 {
 		many[fmt.Sprintf("a/%d.txt", i)] = "x"
 	}
 	w.Push("topic", many)
 	w.pullJob().run(0, suggests(t, "tools.yaml", "Does job five.", "Five.")).calm()
 	w.remarks(1)
-	w.pullJob().run(0, suggests(t, "big.txt", "line\n", "row\n")).calm() // GitHub gives it no patch
+	w.pullJob().run(0, suggests(t, "big.txt", "old", "new")).calm() // GitHub gives it no patch
 	w.remarks(1)
 }
 
