@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,7 +73,8 @@ func (h *Host) connect(ctx context.Context, dir string, d dialect) (*session, er
 	if err == nil && s.tap.keepLists && h.hasHeaderParams() {
 		_, err = s.listTools(ctx) // the SDK learns from the list which arguments go into headers
 	}
-	if err == nil {
+	// A start that was called off may have half-cancelled the session, so no later trial gets it.
+	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
 		return s, nil
 	}
 	s.close()

@@ -59,12 +59,16 @@ func (c *stdio) Write(ctx context.Context, msg jsonrpc.Message) error {
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	defer context.AfterFunc(ctx, func() {
-		if c.to.SetWriteDeadline(time.Now()) != nil {
+	stop := context.AfterFunc(ctx, func() {
+		if errors.Is(c.to.SetWriteDeadline(time.Now()), os.ErrNoDeadline) {
 			c.session.process.Kill() // pipes on Windows have no deadlines
 		}
-	})()
+	})
 	_, err = c.to.Write(append(data, '\n'))
+	if !stop() {
+		// The message may have gone out, but the deadline would fail the next one.
+		return ctx.Err()
+	}
 	return err
 }
 
