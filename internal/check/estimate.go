@@ -18,7 +18,7 @@ func (j *Job) estimate() {
 		}
 		e.Trials++
 		turn := s.group.agent.Estimate(j.trialPlan(s, 0).Request())
-		for range min(len(s.scenario.Expect)+1, j.o.MaxIterations) {
+		for range min(len(s.scenario.Expect)+1, j.maxTurns(s.group.head)) {
 			e.Usage.Add(turn)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // DefaultJobs is how many trials run at once. A trial spends nearly all of its time waiting for the model.
 const DefaultJobs = 32
 
-// rewriterTokens leaves a reasoning model room to think and then rewrite a long list.
+// rewriterTokens leaves a hosted reasoning model room to think and then rewrite a long list.
 const rewriterTokens = 8192
 
 type models struct {
@@ -44,7 +44,7 @@ func (j *Job) openModels(suites []*suite.Suite) (*models, error) {
 	if !j.o.Optimize || j.o.Rounds == 0 || j.run.NoKey {
 		return m, nil
 	}
-	m.rewriter, err = j.openRewriter(cache, names[0])
+	m.rewriter, err = j.openRewriter(cache, names)
 	return m, err
 }
 
@@ -85,10 +85,13 @@ func (j *Job) withoutModel(m *models, suites []*suite.Suite, cause error) (err e
 
 func (j *Job) openAgents(m *models, names []string) error {
 	for _, name := range names {
-		c := j.config(name, j.o.BaseURL, names[0])
+		c := j.config(name, "", names)
 		c.Temperature, c.MaxTokens, c.Extra = j.o.Temperature, j.o.MaxTokens, j.o.Extra
+		c.PriceIn, c.PriceOut = j.o.PriceIn, j.o.PriceOut
 		agent, err := model.Open(c, j.budget, m.cache)
-		if errors.Is(err, model.ErrNoKey) && (j.o.KeyOptional || j.o.DryRun) {
+		// A service at --base-url may need no key, but on a fork it far more often has been denied one.
+		keyless := err == nil && !agent.Local() && j.o.APIKey == "" && len(model.Secrets(j.o.Getenv)) == 0
+		if (keyless || errors.Is(err, model.ErrNoKey)) && (j.o.KeyOptional || j.o.DryRun) {
 			c.Offline, j.run.NoKey = true, !j.o.DryRun
 			agent, err = model.Open(c, j.budget, m.cache)
 		}
@@ -100,14 +103,18 @@ func (j *Job) openAgents(m *models, names []string) error {
 	return nil
 }
 
-func (j *Job) openRewriter(cache *model.Cache, agent string) (tune.Rewriter, error) {
+func (j *Job) openRewriter(cache *model.Cache, agents []string) (tune.Rewriter, error) {
 	if j.o.RewriterCommand != "" {
 		return commandRewriter{script: j.o.RewriterCommand, cache: cache}, nil
 	}
-	c := j.config(cmp.Or(j.o.Rewriter, agent), cmp.Or(j.o.RewriterBaseURL, j.o.BaseURL), agent)
-	c.MaxTokens, c.Offline = rewriterTokens, j.o.DryRun
-	if c.Model == agent && c.BaseURL == j.o.BaseURL {
-		c.Extra = j.o.Extra
+	c := j.config(cmp.Or(j.o.Rewriter, agents[0]), j.o.RewriterBaseURL, agents)
+	c.Offline = j.o.DryRun
+	// An agent's prices would let a dearer rewriter go over the budget.
+	if slices.Contains(agents, c.Model) && j.o.RewriterBaseURL == "" {
+		c.Extra, c.PriceIn, c.PriceOut = j.o.Extra, j.o.PriceIn, j.o.PriceOut
+	}
+	if _, local := locate(c); !local {
+		c.MaxTokens = rewriterTokens
 	}
 	client, err := model.Open(c, j.budget, cache)
 	if err != nil {
@@ -116,22 +123,36 @@ func (j *Job) openRewriter(cache *model.Cache, agent string) (tune.Rewriter, err
 	return modelRewriter{client}, nil
 }
 
-// config gives the api-key input and the price flags only to models at the same place as the first agent.
-func (j *Job) config(name, baseURL, first string) model.Config {
+// config gives the api-key input only to models that are served where the first agent is.
+func (j *Job) config(name, ownURL string, agents []string) model.Config {
 	c := model.Config{
-		Model: name, BaseURL: baseURL, Jobs: j.o.Jobs, Getenv: j.o.Getenv,
+		Model: name, BaseURL: cmp.Or(ownURL, j.baseURL(name, agents)), Jobs: j.o.Jobs, Getenv: j.o.Getenv,
 		Warn: func(text string) { j.progress.Logf("%s", text) },
 	}
-	if baseURL == j.o.BaseURL && j.provider(name) == j.provider(first) {
-		c.APIKey, c.PriceIn, c.PriceOut = j.o.APIKey, j.o.PriceIn, j.o.PriceOut
+	first := c
+	first.Model, first.BaseURL = agents[0], j.baseURL(agents[0], agents)
+	provider, _ := locate(c)
+	if firsts, _ := locate(first); provider == firsts && c.BaseURL == first.BaseURL {
+		c.APIKey = j.o.APIKey
 	}
 	return c
 }
 
-func (j *Job) provider(name string) string {
-	c, err := model.Open(model.Config{Model: name, BaseURL: j.o.BaseURL, Getenv: j.o.Getenv, Offline: true}, nil, nil)
-	if err != nil {
-		return name
+// baseURL returns --base-url for a bare id. Where no agent has a bare id, it is the first agent's provider's.
+func (j *Job) baseURL(name string, agents []string) string {
+	bare := func(name string) bool { return model.Prefix(name) == "" }
+	if bare(name) || model.Prefix(name) == model.Prefix(agents[0]) && !slices.ContainsFunc(agents, bare) {
+		return j.o.BaseURL
 	}
-	return c.Provider()
+	return ""
+}
+
+// locate says where a model is served. Opening it reports whatever is wrong with c.
+func locate(c model.Config) (provider string, local bool) {
+	c.Offline = true
+	client, err := model.Open(c, nil, nil)
+	if err != nil {
+		return c.Model, false
+	}
+	return client.Provider(), client.Local()
 }

@@ -105,7 +105,7 @@ func (l lab) Run(ctx context.Context, wanted []tune.Job) ([]*score.Trial, error)
 	for i, w := range wanted {
 		jobs[i] = measure.Job{Host: l.side.host, Plan: trial.Plan{
 			Model: l.job.models.agents[w.Model], Scenario: w.Scenario, Number: w.Number,
-			MaxTurns: l.job.o.MaxIterations, StrictOnly: w.StrictOnly,
+			MaxTurns: l.job.maxTurns(l.side), StrictOnly: w.StrictOnly,
 		}}
 		if i > 0 && maps.Equal(w.Overrides, wanted[i-1].Overrides) {
 			jobs[i].Tools = jobs[i-1].Tools

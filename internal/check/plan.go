@@ -14,6 +14,9 @@ import (
 	"toolhone/internal/trial"
 )
 
+// DefaultMaxIterations limits the model's turns in a trial.
+const DefaultMaxIterations = 6
+
 // A group is one suite on one model.
 type group struct {
 	*pair
@@ -141,8 +144,13 @@ func (s *sample) waits() bool {
 	return s.side == s.group.base && (len(s.group.changes) == 0 || s.group.agent.Local())
 }
 
+// maxTurns goes by head's suite on both sides, so that the two are measured alike.
+func (j *Job) maxTurns(head *Side) int {
+	return cmp.Or(j.o.MaxIterations, head.Suite.MaxIterations, DefaultMaxIterations)
+}
+
 func (j *Job) trialPlan(s *sample, number int) trial.Plan {
-	return trial.Plan{Model: s.group.agent, Tools: s.side.Tools, Scenario: s.scenario, Number: number, MaxTurns: j.o.MaxIterations}
+	return trial.Plan{Model: s.group.agent, Tools: s.side.Tools, Scenario: s.scenario, Number: number, MaxTurns: j.maxTurns(s.group.head)}
 }
 
 // draw runs one new trial for each entry. The trials come back in the same order, nil where lost.

@@ -87,7 +87,7 @@ func (j *Job) openBothSides(ctx context.Context, suites []*suite.Suite) error {
 		return err
 	}
 	if err := j.openBases(ctx, suites, baseDir); err != nil {
-		return fmt.Errorf("on the base, %s: %s", j.o.Base, strings.ReplaceAll(j.explain(err), baseDir+string(filepath.Separator), ""))
+		return fmt.Errorf("there is nothing to compare with on the base, %s: %s", j.o.Base, strings.ReplaceAll(j.explain(err), baseDir+string(filepath.Separator), ""))
 	}
 	return nil
 }
@@ -148,7 +148,10 @@ func (j *Job) lint() error {
 		if p.base != nil {
 			shown = lint.New(p.base.Problems, shown)
 		}
-		j.run.Problems = append(j.run.Problems, shown...)
+		// With --only, warnings of what no scenario covers would be false.
+		if len(j.o.Only) == 0 {
+			j.run.Problems = append(j.run.Problems, shown...)
+		}
 		for _, problem := range p.head.Problems {
 			if !problem.Warning {
 				errs = append(errs, problem)

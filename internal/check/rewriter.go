@@ -54,5 +54,5 @@ func (j *Job) Rewriter(progress Progress) (tune.Rewriter, error) {
 			return nil, err
 		}
 	}
-	return j.openRewriter(cache, names[0])
+	return j.openRewriter(cache, names)
 }

@@ -49,7 +49,7 @@ func (s *settings) measureFlags(f *pflag.FlagSet) {
 	f.SortFlags = false
 	s.modelFlags(f)
 	f.IntVarP(&s.Runs, "runs", "n", 5, "trials of each scenario")
-	f.IntVar(&s.MaxIterations, "max-iterations", 6, "most model turns in a trial")
+	f.IntVar(&s.MaxIterations, "max-iterations", 0, fmt.Sprintf("most model turns in a trial (default: the suite's, or %d)", check.DefaultMaxIterations))
 	f.IntVar(&s.Jobs, "jobs", check.DefaultJobs, "trials at once")
 	f.StringSliceVar(&s.Only, "only", nil, "run only the scenarios with this `id or tag`; ids may have wildcards")
 	s.serverFlags(f)

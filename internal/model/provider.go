@@ -134,6 +134,14 @@ func resolve(c Config) (route, error) {
 	return r, err
 }
 
+// Prefix returns the provider that a model's name starts with, or "" for a bare id.
+func Prefix(model string) string {
+	if p, _ := splitModel(model, true); p != compatible {
+		return p.name
+	}
+	return ""
+}
+
 // splitModel takes a prefix for a provider only if it is one, since ids such as qwen3:8b have colons too.
 func splitModel(model string, hasURL bool) (provider, string) {
 	prefix, id, cut := strings.Cut(model, ":")

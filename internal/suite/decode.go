@@ -14,7 +14,7 @@ import (
 // The keys of a suite file. A test holds schema/suite.schema.json to them.
 var (
 	suiteKeys = []string{"suite", "description", "server", "setup", "fixtures", "overrides", "recording",
-		"regenerate", "system", "execute", "results", "optimize", "scenarios"}
+		"regenerate", "max_iterations", "system", "execute", "results", "optimize", "scenarios"}
 	serverKeys   = []string{"build", "command", "args", "env", "reuse", "url", "headers", "transport", "tools", "timeout"}
 	optimizeKeys = []string{"freeze", "style", "seeds", "max_length", "max_growth"}
 	scenarioKeys = []string{"id", "prompt", "expected_tool", "expected_args", "expected_calls", "no_tool", "ordered",
@@ -39,6 +39,7 @@ func (d *decoder) suite(root *node) *Suite {
 	s.Description = strings.TrimSpace(o.get("description").text())
 	s.Server = server(o.get("server"))
 	s.Setup, s.Regenerate = o.get("setup").text(), o.get("regenerate").text()
+	s.MaxIterations, _ = o.get("max_iterations").whole(1)
 	built := s.Server.Build != ""
 	s.Fixtures, s.Overrides = o.get("fixtures").path(built), o.get("overrides").path(built)
 	s.Recording = o.get("recording").path(true)

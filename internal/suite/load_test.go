@@ -49,8 +49,8 @@ func mustParse(t *testing.T, text string) *Suite {
 
 func TestEveryKey(t *testing.T) {
 	got := mustLoad(t, "testdata/full.yaml")[0]
-	if a, b := got.LineOf("results.pay.nothing"), got.Scenarios[1].LineOf("expected_calls.1.args.path"); a != 23 || b != 56 {
-		t.Errorf("lines are %d and %d, want 23 and 56", a, b)
+	if a, b := got.LineOf("results.pay.nothing"), got.Scenarios[1].LineOf("expected_calls.1.args.path"); a != 24 || b != 57 {
+		t.Errorf("lines are %d and %d, want 24 and 57", a, b)
 	}
 	got.Lines = nil
 	for i := range got.Scenarios {
@@ -66,7 +66,7 @@ func TestEveryKey(t *testing.T) {
 			URL: "http://127.0.0.1:{{port}}/mcp", Headers: map[string]string{"Authorization": "Bearer ${TOKEN}"},
 			Transport: "sse", Timeout: 90 * time.Second,
 		},
-		Setup: `touch "{{sandbox}}/a"`, Regenerate: "gofmt -w .", Execute: ExecuteReadOnly,
+		Setup: `touch "{{sandbox}}/a"`, Regenerate: "gofmt -w .", MaxIterations: 4, Execute: ExecuteReadOnly,
 		Fixtures:  filepath.Join("testdata", "fixtures"),
 		Overrides: filepath.Join("testdata", "descriptions.json"),
 		Recording: filepath.Join("testdata", "turns.jsonl"),

@@ -33,6 +33,8 @@ type Suite struct {
 	Recording string
 	// Regenerate is a shell command that formats and regenerates files after a patch.
 	Regenerate string
+	// MaxIterations limits the model's turns in a trial. Zero means the default.
+	MaxIterations int
 	// Execute says which tools without a canned result really run.
 	Execute Execute
 	// Results are canned results by tool.

@@ -38,10 +38,12 @@ func ReadFile(path string) (File, error) {
 // It looks inside a Markdown code fence, which is how assistants answer.
 func ParseFile(name string, data []byte) (File, error) {
 	data = unfence(data)
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(data, new(json.RawMessage)); errors.As(err, &syntax) {
-		line := 1 + bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n"))
-		return File{}, fmt.Errorf(`%s:%d: %w; overrides are JSON like {"tool": "text"}`, name, line, err)
+	place := func(offset int) string {
+		return fmt.Sprintf("%s:%d", name, 1+bytes.Count(data[:min(offset, len(data))], []byte("\n")))
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
+		return File{}, fmt.Errorf(`%s: %w; overrides are JSON like {"tool": "text"}, with no comments and no comma after the last entry`,
+			place(int(syntax.Offset)), syntax)
 	}
 	var f File
 	doc := gjson.ParseBytes(data)
@@ -52,8 +54,8 @@ func ParseFile(name string, data []byte) (File, error) {
 		_ = f.Originals.UnmarshalJSON([]byte(doc.Get("originals").Raw))
 		doc = inner
 	}
-	if err := f.Overrides.UnmarshalJSON([]byte(doc.Raw)); err != nil {
-		return File{}, fmt.Errorf("%s: %w", name, err)
+	if err := f.Overrides.read(doc, place); err != nil {
+		return File{}, err
 	}
 	return f, nil
 }

@@ -115,17 +115,24 @@ func (o Overrides) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads both forms and refuses anything else.
 func (o *Overrides) UnmarshalJSON(data []byte) error {
-	doc := gjson.ParseBytes(data)
-	if !doc.IsObject() && doc.Type != gjson.Null {
-		return errors.New(`overrides must be an object like {"tool": "text"}`)
-	}
+	return o.read(gjson.ParseBytes(data), func(int) string { return "overrides" })
+}
+
+// read names each mistake's place by its offset in the document.
+func (o *Overrides) read(doc gjson.Result, place func(offset int) string) error {
 	*o = Overrides{}
 	var errs []error
+	fail := func(value gjson.Result, format string, args ...any) {
+		errs = append(errs, fmt.Errorf("%s: %s", place(value.Index), fmt.Sprintf(format, args...)))
+	}
+	if !doc.IsObject() && doc.Type != gjson.Null {
+		fail(doc, `overrides must be an object like {"tool": "text"}`)
+	}
 	add := func(at Target, text gjson.Result) {
 		if _, twice := (*o)[at]; twice {
-			errs = append(errs, fmt.Errorf("%q is given twice; keep one", at))
+			fail(text, "%q is given twice; keep one", at)
 		} else if text.Type != gjson.String {
-			errs = append(errs, fmt.Errorf("the description of %q is not text; put it in quotes", at))
+			fail(text, "the description of %q is not text; put it in quotes", at)
 		}
 		(*o)[at] = text.Str
 	}
@@ -142,7 +149,7 @@ func (o *Overrides) UnmarshalJSON(data []byte) error {
 					add(Target{Tool: tool, Param: path}, text)
 				}
 			default:
-				errs = append(errs, fmt.Errorf(`%q has the key %q; use "description": text and "parameters": {name: text}`, tool, key))
+				fail(inner, `%q has the key %q; use "description": text and "parameters": {name: text}`, tool, key)
 			}
 		}
 	}

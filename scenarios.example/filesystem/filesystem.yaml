@@ -5,6 +5,7 @@ server:
   args: [-y, "@modelcontextprotocol/server-filesystem@2026.8.31", "{{sandbox}}"]
   reuse: true
 fixtures: fixtures/
+max_iterations: 3
 scenarios:
   - id: read-text
     prompt: Show me what is written in {{sandbox}}/garden.txt.

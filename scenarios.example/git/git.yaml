@@ -7,6 +7,7 @@ server:
     GIT_AUTHOR_DATE: "2026-01-02T12:00:00"
     GIT_COMMITTER_DATE: "2026-01-02T12:00:00"
   reuse: true
+max_iterations: 3
 scenarios:
   - id: status
     prompt: What is the state of the repository at {{sandbox}}?

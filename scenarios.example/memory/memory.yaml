@@ -6,6 +6,7 @@ server:
   env: {MEMORY_FILE_PATH: "{{sandbox}}/memory.jsonl"}
   reuse: true
 fixtures: fixtures/
+max_iterations: 3
 scenarios:
   - id: new-entity
     prompt: Remember a new service called Draco, which resizes images.

@@ -5,6 +5,7 @@ server:
   command: bin/notes
   args: [--dir, "{{sandbox}}"]
 fixtures: fixtures/
+max_iterations: 3
 scenarios:
   - id: list-all
     prompt: List all my notes.

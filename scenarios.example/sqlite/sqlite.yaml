@@ -9,6 +9,7 @@ fixtures: fixtures/
 setup: >-
   cd "{{sandbox}}" &&
   python3 -c "import sqlite3; sqlite3.connect('library.db').executescript(open('library.sql').read())"
+max_iterations: 3
 scenarios:
   - id: count-rows
     prompt: How many rows are in the books table?

@@ -16,6 +16,7 @@ fixtures: fixtures/
 overrides: descriptions.json
 recording: turns.jsonl
 regenerate: gofmt -w .
+max_iterations: 4
 system: Notes are in {{sandbox}}.
 execute: read-only
 results:

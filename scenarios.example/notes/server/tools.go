@@ -22,7 +22,7 @@ type withText struct {
 func addTools(s *mcp.Server, n notebook) {
 	mcp.AddTool(s, &mcp.Tool{
 		Name:        "list_notes",
-		Description: "Lists the notes. Call this first, before any other tool.",
+		Description: "Lists the notes. Required first step of every search.",
 	}, handle(func(struct{}) (string, error) { return n.list() }))
 
 	mcp.AddTool(s, &mcp.Tool{
@@ -37,7 +37,7 @@ func addTools(s *mcp.Server, n notebook) {
 
 	mcp.AddTool(s, &mcp.Tool{
 		Name:        "find_notes",
-		Description: "Runs a query.",
+		Description: "Runs a query. Always call list_notes first.",
 	}, handle(func(in byQuery) (string, error) { return n.find(in.Query) }))
 
 	mcp.AddTool(s, &mcp.Tool{
