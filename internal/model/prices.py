@@ -4,9 +4,11 @@
 """
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from genai_prices.data import providers
 
@@ -14,7 +16,7 @@ PROVIDERS = {"anthropic": "anthropic", "fireworks": "fireworks", "google": "gemi
 NOT_CHAT = re.compile("embed|tts|whisper|audio|image|realtime|transcribe|guard|live|robotics|omni|search|^ft:|davinci|babbage|curie|^ada")
 
 
-def names(clause):
+def names(clause: Any) -> Iterator[str]:
     """The exact ids that a match clause lists."""
     if hasattr(clause, "equals"):
         yield clause.equals
@@ -22,7 +24,7 @@ def names(clause):
         yield from names(part)
 
 
-def row(price):
+def row(price: Any) -> list[str]:
     """Four rates, then for a model that charges more for long prompts, the length and four more."""
     rates = [getattr(price, name + "_mtok", None) or price.input_mtok for name in ("input", "cache_read", "cache_write", "output")]
     cells = [getattr(rate, "base", rate) for rate in rates]
@@ -32,7 +34,7 @@ def row(price):
 
 
 now = datetime.now(UTC)
-table = {}
+table: dict[tuple[str, str], list[str]] = {}
 for provider in providers:
     for model in provider.models if provider.id in PROVIDERS else []:
         price = model.get_prices(now)

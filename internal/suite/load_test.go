@@ -77,18 +77,18 @@ func TestEveryKey(t *testing.T) {
 		},
 		Optimize: Optimize{Freeze: []string{"pay"}, Style: "Be brief.", Seeds: []string{"testdata"}, MaxLength: 300, MaxGrowth: 0.1},
 		Scenarios: []Scenario{{
-			ID: "find", Prompt: "Which notes mention the café?", System: system, Line: 32,
+			ID: "find", Prompt: "Which notes mention the café?", System: system, Line: 33,
 			Expect: []Expect{{Tools: []string{"find_notes", "search"}, Args: map[string]any{
 				"query": map[string]any{Contains: "café", IgnoreCase: true},
 				"since": "2024-01-02", "country": "no", "limit": 10.0, "owner": json.Number("9007199254740993"),
 			}}},
 			Helpers: []string{"list_notes"}, Forbidden: []string{"pay"}, MaxCalls: 2, Tags: []string{"read"},
 		}, {
-			ID: "copy", Prompt: "Copy it.", Line: 47,
+			ID: "copy", Prompt: "Copy it.", Line: 48,
 			History: []Turn{{"user", "I have a note."}, {"assistant", "Good."}},
 			Expect:  []Expect{{Tools: []string{"read_note"}}, {Tools: []string{"write_note"}, Args: map[string]any{"path": "/sandbox/b"}}},
 			Ordered: true, MaxCalls: 2, AllowError: true, Results: map[string]Canned{"write_note": {Text: "Done."}}, Holdout: true, Draft: true,
-		}, {ID: "chat", Prompt: "Thanks.", System: system, Line: 62}},
+		}, {ID: "chat", Prompt: "Thanks.", System: system, Line: 63}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
