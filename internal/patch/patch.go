@@ -62,7 +62,9 @@ type maker struct {
 	items []*item
 	// broken says for each job why not even an unpatched copy can be listed. It is nil until that was tried.
 	broken []string
-	builds int
+	// drifting has the values of schemas that differed in that copy.
+	drifting map[value]bool
+	builds   int
 	// accepted is the changes proven so far, and files what they make of the repository.
 	accepted []*change
 	files    []result.FileChange
@@ -71,7 +73,7 @@ type maker struct {
 // Make returns one patch for all jobs. Its Diff is empty if no edit could be proven.
 // An error means that the work was cancelled, or that files could not be read or copied.
 func Make(ctx context.Context, o Options, jobs []Job) (*result.Patch, error) {
-	m := &maker{Options: o, jobs: jobs}
+	m := &maker{Options: o, jobs: jobs, drifting: map[value]bool{}}
 	for j, job := range jobs {
 		for _, e := range job.Edits {
 			if e.Old != e.New {

@@ -171,6 +171,8 @@ func TestASharedSite(t *testing.T) {
 func TestAChangeElsewhereInTheSchemaIsRefused(t *testing.T) {
 	r := newRepo(t, map[string]string{"tools.yaml": "- name: find\n  description: &d Find notes.\n- name: read\n  inputSchema:\n    title: *d\n"})
 	r.expect(r.make(r.job("s", "find", "A")), 2, "", "find: more would change than was measured: read schema changed")
+	r = newRepo(t, map[string]string{"tools.yaml": r.files["tools.yaml"], "twin.js": `"Find notes."`})
+	r.expect(r.make(r.job("s", "find", "A")), 2, "", "find: also describes read's schema")
 }
 
 func TestTheRestIsStillOffered(t *testing.T) {
@@ -200,6 +202,31 @@ func TestASuiteThatCannotBeBuiltHoldsUpNoOther(t *testing.T) {
 	bad := r.job("bad", "find", "A", "read", "B")
 	bad.List = func(context.Context, string) (toolset.Set, error) { return toolset.Set{}, errors.New("no module x") }
 	r.expect(r.make(bad, r.job("good", "drop", "C")), 3, "tools.yaml:18 description: C", "find: in a fresh copy", "read: no module x")
+}
+
+func TestADefaultThatDriftsIsExcused(t *testing.T) {
+	r := newRepo(t, map[string]string{"tools.yaml": "- name: find\n  description: Find.\n  inputSchema: {default: RANDOM, title: &d Read.}\n- name: read\n  description: *d\n"})
+	starts := 0
+	r.list = func(ctx context.Context, dir string) (toolset.Set, error) {
+		set, err := listYAML(ctx, dir)
+		starts++
+		set.Tools[0].Schema = []byte(strings.Replace(string(set.Tools[0].Schema), "RANDOM", fmt.Sprint(starts), 1))
+		return set, err
+	}
+	r.expect(r.make(r.job("s", "find", "A")), 3, "tools.yaml:2 description: A")
+	r.expect(r.make(r.job("s", "read", "B")), 3, "", "read: find schema changed")
+}
+
+func TestADecoyThatBreaksTheProbe(t *testing.T) {
+	r := newRepo(t, map[string]string{"tools.yaml": toolsYAML, "key.js": `"Find notes."`})
+	job := r.job("s", "find", "A", "find.shelf", "B")
+	job.List = func(ctx context.Context, dir string) (toolset.Set, error) {
+		if key, _ := os.ReadFile(filepath.Join(dir, "key.js")); string(key) != r.files["key.js"] {
+			return toolset.Set{}, errors.New("key.js: no such key")
+		}
+		return listYAML(ctx, dir)
+	}
+	r.expect(r.make(job), 4, "tools.yaml:2 description: A", "find.shelf: also describes")
 }
 
 func TestSuitesThatShareAServer(t *testing.T) {

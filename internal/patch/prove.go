@@ -2,10 +2,8 @@ package patch
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -170,25 +168,11 @@ func (m *maker) judge(v *verdict, j int, got toolset.Set, changes []*change) {
 			intended[d.Target] = d.New
 		}
 	}
-	for _, d := range differences(m.jobs[j].Tools.Apply(intended.With(own)), got) {
+	for _, d := range m.differences(j, m.jobs[j].Tools.Apply(intended.With(own)), got) {
 		if _, judged := own[d.Target]; !judged || d.Kind != toolset.Reworded || len(v.wrong) == 0 {
 			v.strays = append(v.strays, d)
 		}
 	}
-}
-
-// differences is [toolset.Diff] but for the order of a schema's keys, since a server puts a new description where it likes.
-func differences(want, got toolset.Set) []toolset.Change {
-	return slices.DeleteFunc(toolset.Diff(want, got), func(d toolset.Change) bool {
-		if d.Kind != toolset.Reshaped {
-			return false
-		}
-		a, _ := want.Tool(d.Tool)
-		b, _ := got.Tool(d.Tool)
-		var x, y any
-		return json.Unmarshal(a.Schema, &x) == nil && json.Unmarshal(b.Schema, &y) == nil && reflect.DeepEqual(x, y) &&
-			slices.EqualFunc(a.Params(), b.Params(), func(p, q toolset.Param) bool { return p.Path == q.Path })
-	})
 }
 
 func describe(differences []toolset.Change) string {
@@ -210,31 +194,4 @@ func firstDifference(want, got string) string {
 	}
 	n = max(0, n-10)
 	return fmt.Sprintf("%q comes out as %q", string(a[n:min(len(a), n+40)]), string(b[n:min(len(b), n+40)]))
-}
-
-// checkBaseline builds an unpatched copy, once, to learn whether a failure is the patch's fault at all.
-// Jobs that fail it are given up. It reports whether there were any, which makes another attempt worth while.
-func (m *maker) checkBaseline(ctx context.Context) (again bool, err error) {
-	if m.broken != nil || len(m.accepted) > 0 {
-		return false, nil
-	}
-	b, err := m.build(ctx, nil, proving)
-	if err != nil {
-		return false, err
-	}
-	m.broken = make([]string, len(m.jobs))
-	for j, set := range b.sets {
-		if b.problems[j] != "" {
-			m.broken[j] = "no patch can be proven, because in a fresh copy without ignored files " + b.problems[j]
-		} else if d := differences(m.jobs[j].Tools, set); len(d) > 0 {
-			m.broken[j] = "no patch can be proven, because a fresh copy already lists other tools than were measured: " + describe(d)
-		}
-		again = again || m.broken[j] != ""
-	}
-	for _, it := range m.items {
-		if it.reason == "" {
-			it.reason = m.broken[it.job]
-		}
-	}
-	return again, nil
 }

@@ -144,8 +144,11 @@ server.registerTool('find', {
   inputSchema: { id: z.string().describe('An id'), limit: z.number().optional() },
 }, () => ({}));
 server.registerTool('read', { inputSchema: { id: z.string().describe('An id') } }, () => ({}));
+const Shelf = z.string().describe('A shelf');
+server.registerTool('move', { inputSchema: z.object({ shelf: Shelf }).shape }, () => ({}));
+server.registerTool('list', { inputSchema: { shelf: z.string() } }, () => ({}));
 server.connect(new StdioServerTransport());
 `})
 	r.serve(suite.Server{Command: "node", Args: []string{"notes.cjs"}, Env: map[string]string{"NODE_PATH": modules}})
-	r.patchAll("find", "read", "read.id", "find.limit")
+	r.patchAll("find", "read", "read.id", "find.limit", "move.shelf", "list.shelf")
 }

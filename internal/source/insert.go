@@ -39,6 +39,8 @@ func (f *file) describeParam(i int) *insertion {
 		return f.structField(i)
 	case f.lang == golang && f.is(i-1, "(") && f.is(i-2, "WithString", "WithNumber", "WithInteger", "WithBoolean", "WithArray", "WithObject", "WithAny"):
 		return f.addOption(i, "Description")
+	case f.is(i-1, ":") && f.name(i-2) == "name" && f.member(f.at(i).parent, "in") >= 0:
+		return f.addMember(i - 2) // a parameter in OpenAPI
 	case !f.is(i+1, ":"):
 		return nil
 	case f.is(i+2, "{") || f.lang == golang && f.reads(i+4, ".", "Schema", "{"):
@@ -46,7 +48,7 @@ func (f *file) describeParam(i int) *insertion {
 		if !f.is(open, "{") {
 			open = i + 6
 		}
-		if like := f.member(open, "type", "Type", "enum", "anyOf", "oneOf", "$ref"); like >= 0 {
+		if like := f.member(open, "type", "Type", "enum", "anyOf", "oneOf", "$ref"); like >= 0 && !f.is(like+2, "{") {
 			return f.addMember(like)
 		}
 	case f.lang == javascript:
@@ -152,6 +154,9 @@ func (f *file) zodField(i int) *insertion {
 	}
 	joint := ""
 	for n := first; n < end; n = f.after(n) {
+		if f.reads(n, ".", "describe") && !f.is(n+3, `""`, "''") && !f.is(f.after(n+2)+1, "array") {
+			return nil
+		}
 		if f.is(n, ".") && f.startsLine(n) {
 			joint = f.eol + indentAt(f.src, f.at(n).start)
 		}

@@ -172,7 +172,7 @@ func (m *fit) punchWith(text string, holes []hole, earliest bool) (string, int) 
 		case best >= 0:
 			b.WriteString(text[at:best] + holeByte)
 			at = best + len(value)
-		case holes[n].constant:
+		case holes[n].constant && value != "":
 			b.WriteString(droppedByte)
 		default:
 			return "", n

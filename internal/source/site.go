@@ -44,6 +44,9 @@ func (s *Site) String() string {
 // Content is the whole file, as it was searched.
 func (s *Site) Content() string { return s.file.src }
 
+// Adds reports whether the site has no description yet.
+func (s *Site) Adds() bool { return s.insertion != nil }
+
 // Whole reports whether the site spells out all of the description.
 func (s *Site) Whole() bool { return s.fit != nil && !s.fit.partial && len(s.fit.fills) == 0 }
 

@@ -59,11 +59,14 @@ var styles = []struct {
 
 	{"add to a tag", "f.go", true, "type T struct {\n\tQ string ~json:\"query,omitempty\"~\n}", "", "b, c", "type T struct {\n\tQ string ~json:\"query,omitempty\" jsonschema:\"b, c\"~\n}"},
 	{"add to a listed tag", "f.go", true, "type T struct {\n\tQ string ~json:\"query\" jsonschema:\"required\"~\n}", "", "b, c", "type T struct {\n\tQ string ~json:\"query\" jsonschema:\"required,description=b\\\\, c\"~\n}"},
-	{"add a tag", "f.go", true, "type T struct {\n\tquery []string // why\n}", "", "b", "type T struct {\n\tquery []string ~jsonschema:\"b\"~ // why\n}"},
 	{"add an option", "f.go", true, "mcp.WithString(\"query\",\n\tmcp.Required(),\n)", "", "b", "mcp.WithString(\"query\",\n\tmcp.Required(),\n\tmcp.Description(\"b\"),\n)"},
 	{"add to zod", "f.js", true, "x = z.object({ query: z.enum(['a']).optional(), n: z.number() })", "", "b", "x = z.object({ query: z.enum(['a']).optional().describe('b'), n: z.number() })"},
+	{"never describe twice", "f.js", true, "x = { query: z.string().describe('a') }", "", "b", "!not found"},
 	{"add to a zod chain", "f.js", true, "x = {\n  query: z\n    .string()\n}", "", "b", "x = {\n  query: z\n    .string()\n    .describe(\"b\")\n}"},
 	{"add to a JSON schema", "f.json", true, "{\"query\": {\n  \"type\": \"string\"\n}}", "", "b", "{\"query\": {\n  \"type\": \"string\",\n  \"description\": \"b\"\n}}"},
+	{"not to a map of properties", "f.json", true, `{"query": {"type": {"type": "string"}}}`, "", "b", "!not found"},
+	{"not to an unexported field", "f.go", true, "type T struct {\n\tquery string\n}", "", "b", "!not found"},
+	{"add to OpenAPI", "f.json", true, `{"name": "query", "in": "path"}`, "", "b", `{"name": "query", "description": "b", "in": "path"}`},
 	{"fill an empty one", "f.js", false, "t = { name: 'find', description: '' }", "", "b", "t = { name: 'find', description: 'b' }"},
 	{"add to a model", "f.py", true, "from pydantic import BaseModel\nclass A(BaseModel):\n    query: str = 'x'  # why\n", "", "b", "from pydantic import BaseModel, Field\nclass A(BaseModel):\n    query: str = Field(default='x', description='b')  # why\n"},
 	{"add to a Field", "f.py", true, "class A(Base):\n    query: int = Field(1, ge=0)\n", "", "b", "class A(Base):\n    query: int = Field(1, ge=0, description=\"b\")\n"},
@@ -85,5 +88,12 @@ func TestStyles(t *testing.T) {
 				t.Errorf("%s, line end %q: got %v\n%s\nwant\n%s", c.name, eol, err, got, expand(want))
 			}
 		}
+	}
+}
+
+func TestAddingATag(t *testing.T) {
+	got, err := rewritten("f.go", "type T struct {\n\tTags []string // why\n}", toolset.Edit{Target: toolset.Target{Tool: "find", Param: "Tags"}, New: "b"})
+	if want := "type T struct {\n\tTags []string `jsonschema:\"b\"` // why\n}"; got != want {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

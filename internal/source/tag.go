@@ -3,6 +3,8 @@ package source
 import (
 	"errors"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var errTagWord = errors.New("a jsonschema tag may not start with WORD=; reword the start")
@@ -112,7 +114,8 @@ func (f *file) structField(i int) *insertion {
 }
 
 func (f *file) untaggedField(i int) *insertion {
-	if !f.startsLine(i) && i != f.at(i).parent+1 || f.is(i+1, ",", ".") {
+	name, _ := utf8.DecodeRuneInString(f.text(i))
+	if !unicode.IsUpper(name) || !f.startsLine(i) && i != f.at(i).parent+1 || f.is(i+1, ",", ".") {
 		return nil
 	}
 	end := i + 1
