@@ -118,7 +118,7 @@ func (r *repo) expect(p *result.Patch, builds int, lines string, unpatched ...st
 	}
 	for i, want := range unpatched {
 		target, reason, _ := strings.Cut(want, ": ")
-		if u := p.Unpatched[i]; u.Target.String() != target || !strings.Contains(u.Reason, reason) {
+		if u := p.Unpatched[i]; u.String() != target || !strings.Contains(u.Reason, reason) {
 			r.Errorf("unpatched %s: %s\nwant %s", u.Target, u.Reason, want)
 		}
 	}

@@ -178,7 +178,7 @@ func (p *prober) read(b built) string {
 	}
 	for _, it := range p.unreached() {
 		if _, ok := b.sets[it.job].Text(it.Target); !ok {
-			return it.Target.String() + " disappears"
+			return it.String() + " disappears"
 		}
 	}
 	return ""

@@ -137,7 +137,7 @@ func (l *literal) verb(s string) (string, int) {
 		}
 		n += leading(s[n:], "+-#0123456789.*[]$,") + 1
 	}
-	if n == 0 || n > len(s) {
+	if n == 0 || n > len(s) || s[n-1] >= utf8.RuneSelf {
 		return s[:1], 1
 	}
 	l.holes = append(l.holes, hole{code: s[:n], form: &l.form})

@@ -20,8 +20,8 @@ type expr struct {
 	mark func(marker string) Splice
 }
 
-// exprs yields every text in the file.
-func (f *file) exprs() iter.Seq[*expr] {
+// exprs yields the texts in the file. Most are short, lone literals: it passes over those that keep turns down.
+func (f *file) exprs(keep func(text string) bool) iter.Seq[*expr] {
 	if f.lang == yamlData {
 		return f.yamlScalars
 	}
@@ -37,6 +37,9 @@ func (f *file) exprs() iter.Seq[*expr] {
 				found = f.tagValues(i)
 			default:
 				c := f.joinAround(i, taken)
+				if text, lone := f.loneText(i); c == nil && lone && !keep(text) {
+					continue
+				}
 				if c == nil {
 					c = f.sumAround(i, taken)
 				}
@@ -49,6 +52,14 @@ func (f *file) exprs() iter.Seq[*expr] {
 			}
 		}
 	}
+}
+
+// loneText returns the literal at i if it stands alone and needs no decoding.
+func (f *file) loneText(i int) (string, bool) {
+	code := f.text(i)
+	text := code[1 : len(code)-1]
+	return text, code[0] == code[len(code)-1] && !strings.ContainsAny(text, "\\\"'{}%\n") &&
+		!f.is(i-1, "+") && !f.is(i+1, "+") && f.kind(i+1) != quoted
 }
 
 // A chain is operands joined by + or adjacency, or the items of a list joined with glue.
@@ -71,11 +82,12 @@ func (f *file) sumAround(i int, taken map[int]bool) *chain {
 	}
 	c.operands = append(c.operands, span{i, i + 1})
 	for at := i + 1; ; at = c.operands[len(c.operands)-1].to {
-		if f.is(at, "+") && f.operandEnd(at+1) > at+1 {
+		switch {
+		case f.is(at, "+") && f.operandEnd(at+1) > at+1:
 			c.add(f, span{at + 1, f.operandEnd(at + 1)}, taken)
-		} else if f.adjacent(at) {
+		case f.adjacent(at):
 			c.add(f, span{at, at + 1}, taken)
-		} else {
+		default:
 			c.verbs = f.verbsOf(first, at)
 			return c
 		}

@@ -103,7 +103,7 @@ func isGenerated(src string) bool {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
-		if !strings.Contains("/#*", line[:1]) && !strings.HasPrefix(line, `"""`) {
+		if leading(line, "/#*") == 0 && !strings.HasPrefix(line, `"""`) {
 			return false
 		}
 		line = strings.ToLower(line)

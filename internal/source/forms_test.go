@@ -66,6 +66,7 @@ var samples = map[string][]sample{
 		{`r"Find notes by word."`, short},
 		{"r#\"Find notes\nby word.\"#", two},
 		{"concat!(\n    \"Find notes \",\n    \"by word.\"\n)", short},
+		{"concat!(\n    \" Find notes by word.\"\n)", " " + short},
 		{`format!("Find up to {n} notes by word.")`, computed},
 	},
 	".java": {
@@ -155,7 +156,7 @@ func TestAnyTextReadsBack(t *testing.T) {
 						t.Fatalf("%s: %v", s.code, err)
 					}
 					var got []string
-					for e := range newFile("f"+ext, "- k: "+code, nil).exprs() {
+					for e := range newFile("f"+ext, "- k: "+code, nil).exprs(func(string) bool { return true }) {
 						got = append(got, strings.ReplaceAll(e.value, holeByte, "7"))
 					}
 					if !slices.Contains(got, want) {

@@ -1,6 +1,9 @@
 package source
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 type tokenKind uint8
 
@@ -197,13 +200,7 @@ func (f *file) text(i int) string {
 
 // is reports whether token i is one of the texts.
 func (f *file) is(i int, texts ...string) bool {
-	text := f.text(i)
-	for _, want := range texts {
-		if text == want {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(texts, f.text(i))
 }
 
 // reads reports whether the tokens from i on are the texts.

@@ -39,7 +39,7 @@ func newQuery(edits []toolset.Edit) *query {
 		}
 		w := byText[e.Old]
 		if w == nil {
-			w = &wanted{text: e.Old, squeezed: squeeze(e.Old, len(e.Old))}
+			w = &wanted{text: e.Old, squeezed: string(squeeze(make([]byte, 0, len(e.Old)), e.Old))}
 			byText[e.Old] = w
 			for at := range max(1, len(w.squeezed)-gramSize+1) {
 				gram := w.squeezed[at:min(at+gramSize, len(w.squeezed))]
@@ -61,15 +61,19 @@ func lastKey(t toolset.Target) string {
 	return t.Param[strings.LastIndexByte(t.Param, '.')+1:]
 }
 
-// squeeze returns up to limit bytes of s that are not white space.
-func squeeze(s string, limit int) string {
-	b := make([]byte, 0, min(limit, len(s)))
-	for i := 0; i < len(s) && len(b) < limit; i++ {
+// holding lists the old texts that hold the start of text.
+func (q *query) holding(text string) []*wanted {
+	return q.byGram[string(squeeze(make([]byte, 0, gramSize), text))]
+}
+
+// squeeze fills b to its capacity with the bytes of s that are not white space.
+func squeeze(b []byte, s string) []byte {
+	for i := 0; i < len(s) && len(b) < cap(b); i++ {
 		if s[i] > ' ' {
 			b = append(b, s[i])
 		}
 	}
-	return string(b)
+	return b
 }
 
 // fold makes get_note, getNote and get-note the same.
@@ -93,7 +97,7 @@ func (q *query) search(f *file, report func(int, *Site)) {
 		s.rank(names, q.edits[edit].Target, token)
 		report(edit, &s)
 	}
-	for e := range f.exprs() {
+	for e := range f.exprs(func(text string) bool { return q.holding(text) != nil }) {
 		for _, s := range e.slots() {
 			q.match(f, e, s, func(w *wanted, m *fit) {
 				for _, edit := range w.edits {
@@ -142,7 +146,7 @@ func (q *query) match(f *file, e *expr, s slot, report func(*wanted, *fit)) {
 			longest = part
 		}
 	}
-	candidates := q.byGram[squeeze(longest, gramSize)]
+	candidates := q.holding(longest)
 	if len(candidates) == 0 {
 		return
 	}
@@ -152,7 +156,7 @@ func (q *query) match(f *file, e *expr, s slot, report func(*wanted, *fit)) {
 	if len(longest) < len(value) && !labelled && (!prose || len(value) < 12) {
 		return
 	}
-	squeezed := squeeze(longest, len(longest))
+	squeezed := string(squeeze(make([]byte, 0, len(longest)), longest))
 	for _, w := range candidates {
 		if strings.Contains(w.squeezed, squeezed) {
 			if m := fitSlot(e, s, w.text, labelled || prose && len(squeezed) >= 16); m != nil {

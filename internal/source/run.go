@@ -174,7 +174,7 @@ func (r *run) wrap(text string, first int) []string {
 	}
 	m := r.usualForm()
 	limit := rightEdge(src, span{r.pieces[0].from, last.to}) - len(m.open+m.close) - len(" +")
-	spaceFirst := r.glue == "" && strings.HasPrefix(last.value, " ") && r.pieces[len(r.pieces)-2].close != ""
+	spaceFirst := r.glue == "" && len(r.pieces) > 1 && strings.HasPrefix(last.value, " ") && r.pieces[len(r.pieces)-2].close != ""
 	return wrap(text, limit-column(src, r.pieces[first].from), limit-column(joint, len(joint)), spaceFirst)
 }
 

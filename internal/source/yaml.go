@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -54,7 +55,7 @@ func (f *file) scalarAfter(i, keyColumn int, flow bool) (scalar, bool) {
 		from += leading(src[from:], " ")
 	}
 	below := strings.Contains(src[i:from], "\n")
-	if from == len(src) || strings.Contains("[]{},#*!&\r\n", src[from:from+1]) || below && from-lineStart(src, from) <= keyColumn {
+	if from == len(src) || leading(src[from:], "[]{},#*!&\r\n") > 0 || below && from-lineStart(src, from) <= keyColumn {
 		return scalar{}, false
 	}
 	s := scalar{span{from, from}, keyColumn, flow}
@@ -202,7 +203,7 @@ func isPlain(value string) bool {
 		return false
 	}
 	return !strings.Contains(value+" ", ": ") && !strings.Contains(value, " #") &&
-		!strings.Contains(" y n yes no on off true false null ", " "+strings.ToLower(value)+" ")
+		!slices.Contains(strings.Fields("y n yes no on off true false null"), strings.ToLower(value))
 }
 
 // refold breaks long lines at spaces, and writes each line break as the empty line that folding takes for one.

@@ -157,7 +157,7 @@ func (p *parser) hunk() (hunk, error) {
 		if line == "\n" {
 			line = " \n" // editors trim the space
 		}
-		if line == "" || !strings.Contains(" -+", line[:1]) {
+		if line == "" || !strings.ContainsAny(line[:1], " -+") {
 			return h, errors.New("the hunk is shorter than its header says")
 		}
 		p.at++
