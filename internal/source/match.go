@@ -98,10 +98,10 @@ func (m *fit) rewrite(text string) ([][]Splice, error) {
 	text, hasBefore := strings.CutPrefix(text, before)
 	text, hasAfter := strings.CutSuffix(text, after)
 	switch {
-	case m.partial && !hasBefore:
+	case m.partial && !hasBefore && strings.TrimSpace(before) != "":
 		return nil, fmt.Errorf("other code puts %s before it, and the new text does not start so", excerpt(before))
-	case m.partial && !hasAfter:
-		return nil, fmt.Errorf("other code puts %s after it, and the new text does not end so", excerpt(after))
+	case m.partial && !hasAfter && strings.TrimSpace(after) != "":
+		return nil, fmt.Errorf("other code puts %s after it, and the new text does not end so", excerpt(strings.TrimSpace(after)))
 	}
 	if !hasBefore {
 		at.from = m.slot.from

@@ -36,6 +36,7 @@ var styles = []struct {
 	{"twins by tool", "f.js", true, "tool('list', {query: s('A word')})\ntool('find', {text: s('A word'), query: s('A word')})", "A word", "B",
 		"tool('list', {query: s('A word')})\ntool('find', {text: s('A word'), query: s('B')})"},
 	{"inside a prefix and suffix", "f.json", false, `{"summary": "Find notes"}`, "API | Find notes\nErrors: 400", "API | Search\nErrors: 400", `{"summary": "Search"}`},
+	{"own margin is no prefix", "f.js", false, "t = {description: `\n  Find notes.`}", "\n  Find notes. Deprecated.", "Search. Deprecated.", "t = {description: `Search.`}"},
 	{"prefix dropped", "f.json", false, `{"summary": "Find notes"}`, "API | Find notes", "Search", `!"API | " before it`},
 
 	{"dedented docstring", "f.py", false, "def find():\n    \"\"\"Find.\n\n    More.\n    \"\"\"\n", "Find.\n\nMore.", "A.\n\nB.\nC.", "def find():\n    \"\"\"A.\n\n    B.\n    C.\n    \"\"\"\n"},

@@ -7,7 +7,7 @@ type subject struct {
 	entry string
 	args  []string
 	env   map[string]string
-	// heldOut marks servers whose code and results played no part in writing the patcher.
+	// heldOut marks servers that were first run after the patcher was written.
 	heldOut bool
 }
 
