@@ -6,6 +6,8 @@ server:
   args: [--dir, "{{sandbox}}"]
 fixtures: fixtures/
 max_iterations: 3
+# Replayed when no model or key is set.
+recording: recording.jsonl
 scenarios:
   - id: list-all
     prompt: List all my notes.
