@@ -122,7 +122,7 @@ func (v *view) expected(def suite.Scenario) doc.Text {
 func (v *view) called(calls []score.Call, withArgs bool) doc.Text {
 	var texts []doc.Text
 	for i, c := range calls {
-		if v.brief && i == 5 {
+		if v.brief && i == 3 && len(calls) > 4 {
 			texts = append(texts, doc.T(len(calls)-i, " more"))
 			break
 		}
