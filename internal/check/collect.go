@@ -72,5 +72,3 @@ func (g *group) trials() [][]score.Trial {
 	}
 	return all
 }
-
-func (g *group) total() score.Summary { return score.Total(g.trials(), 0) }

@@ -62,8 +62,7 @@ func (j *Job) gate(ctx context.Context) error {
 		return j.withLoss(errors.New("a suspected drop could not be settled; run it again"))
 	}
 	j.run.Verdict = result.Pass
-	j.applyFloor()
-	return nil
+	return j.applyFloor(ctx)
 }
 
 func (j *Job) followUp(ctx context.Context, gate *verdict.Gate, cells []*cell) error {
@@ -177,23 +176,4 @@ func (g *group) deadServer() string {
 		return ""
 	}
 	return faults[slices.Min(slices.Collect(maps.Keys(faults)))]
-}
-
-func (j *Job) applyFloor() {
-	if j.o.Floor == 0 {
-		return
-	}
-	for _, g := range j.groups() {
-		var counts []verdict.Count
-		for _, o := range g.observed(false) {
-			counts = append(counts, count(o.Trials))
-		}
-		text := fmt.Sprintf("%s on %s: strict success is %.1f%%, under the floor of %.4g%%",
-			g.head.Suite.Name, g.agent.Name(), 100*g.total().StrictSuccess, 100*j.o.Floor)
-		if shown, suspected := verdict.BelowFloor(counts, j.o.Floor); shown {
-			j.run.Verdict, j.run.Reason = result.Regression, cmp.Or(j.run.Reason, text)
-		} else if suspected {
-			j.note(text + ", but within noise of it; more --runs would settle that.")
-		}
-	}
 }

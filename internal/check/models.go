@@ -99,6 +99,10 @@ func (j *Job) openAgents(m *models, names []string) error {
 			return err
 		}
 		m.agents = append(m.agents, agent)
+		// These answer one request at a time, and are slow to switch between prompts.
+		if j.o.Jobs == 0 && slices.Contains([]string{"ollama", "llamacpp"}, agent.Provider()) {
+			m.jobs = 1
+		}
 	}
 	return nil
 }

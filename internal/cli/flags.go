@@ -50,7 +50,7 @@ func (s *settings) measureFlags(f *pflag.FlagSet) {
 	s.modelFlags(f)
 	f.IntVarP(&s.Runs, "runs", "n", 5, "trials of each scenario")
 	f.IntVar(&s.MaxIterations, "max-iterations", 0, fmt.Sprintf("most model turns in a trial (default: the suite's, or %d)", check.DefaultMaxIterations))
-	f.IntVar(&s.Jobs, "jobs", check.DefaultJobs, "trials at once")
+	f.IntVar(&s.Jobs, "jobs", 0, fmt.Sprintf("trials at once (default: %d, or 1 for ollama and llamacpp)", check.DefaultJobs))
 	f.StringSliceVar(&s.Only, "only", nil, "run only the scenarios with this `id or tag`; ids may have wildcards")
 	s.serverFlags(f)
 	f.Var(fraction{&s.Floor}, "floor", "fail if strict success is shown to be under this, as 0.8 or 80%")

@@ -25,7 +25,7 @@ func (a *app) measureCommand() *cobra.Command {
 		Use:   "measure [PATH]",
 		Short: "Score the suite file or folder PATH (default: scenarios)",
 		Example: `  toolhone measure -m anthropic:claude-haiku-4-5
-  toolhone measure -m ollama:qwen3:8b --jobs 1 --only 'find-*'`,
+  toolhone measure -m ollama:qwen3:8b --only 'find-*'`,
 	})
 	s.measureFlags(cmd.Flags())
 	return cmd

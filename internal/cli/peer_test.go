@@ -37,7 +37,7 @@ func BenchmarkPeer(b *testing.B) {
 	if installed == "" {
 		b.Skip("set TOOLHONE_BENCH_PEER")
 	}
-	for _, jobs := range []string{"8", "16", "32"} {
+	for _, jobs := range []string{"16", "32"} {
 		b.Run("jobs="+jobs+"/toolhone", func(b *testing.B) { benchMeasure(b, workload(b, 18, true), time.Second, "--jobs", jobs) })
 		b.Run("jobs="+jobs+"/peer-18x5", func(b *testing.B) { benchPeer(b, installed, "18", "5", jobs) })
 		b.Run("jobs="+jobs+"/peer-90x1", func(b *testing.B) { benchPeer(b, installed, "90", "1", jobs) })

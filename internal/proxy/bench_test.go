@@ -43,7 +43,7 @@ func (p *peer) ask(b *testing.B, request string) string {
 	fmt.Fprintln(p.in, request)
 	for {
 		line, err := p.out.ReadString('\n')
-		if err != nil || strings.Contains(line, `"error"`) {
+		if err != nil || strings.Contains(line, `"error":`) {
 			b.Fatal(line, err)
 		}
 		if strings.Contains(line, `"result"`) {

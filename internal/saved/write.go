@@ -37,7 +37,7 @@ func Write(dir string, run *result.Run) error {
 	}
 	for _, s := range run.Suites {
 		if len(s.Suggested) > 0 {
-			files[OverridesName(s.Suite)] = overrides(s).Bytes()
+			files[OverridesName(s.Suite)] = overrides(s, run.Patch).Bytes()
 		}
 	}
 	errs := []error{stream("run.json", encode), stream("report.html", report.HTML), stream("junit.xml", report.JUnit)}
@@ -67,8 +67,15 @@ func OverridesName(suite string) string {
 	}, suite) + ".overrides.json"
 }
 
-func overrides(s result.Suite) toolset.File {
-	f := toolset.File{Overrides: s.Suggested, Reasons: toolset.Overrides{}, Originals: toolset.Overrides{}}
+func overrides(s result.Suite, patch *result.Patch) toolset.File {
+	f := toolset.File{Overrides: s.Suggested, Reasons: toolset.Overrides{}, Originals: toolset.Overrides{}, Unpatched: toolset.Overrides{}}
+	if patch != nil {
+		for _, left := range patch.Unpatched {
+			if left.Suite == s.Suite {
+				f.Unpatched[left.Target] = left.Reason
+			}
+		}
+	}
 	if s.Tuning == nil {
 		return f
 	}

@@ -8,10 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 
 	"toolhone/internal/server"
-	"toolhone/internal/suite"
 )
 
 // ownCPU leaves out what the servers use.
@@ -36,34 +34,5 @@ func BenchmarkTrial(b *testing.B) {
 			}
 			b.ReportMetric((ownCPU()-before).Seconds()*1000/float64(b.N), "own-cpu-ms/trial")
 		})
-	}
-}
-
-// BenchmarkFilesystem runs 90 trials on the official filesystem server. A sleep of 1 s stands for each of two model turns.
-func BenchmarkFilesystem(b *testing.B) {
-	for _, reuse := range []bool{false, true} {
-		for _, workers := range []int{16, 32} {
-			b.Run(fmt.Sprintf("reuse=%v/workers=%d", reuse, workers), func(b *testing.B) {
-				s := &suite.Suite{Server: npmServer(b, "filesystem", "{{sandbox}}"), Fixtures: folder(b, "a.txt", "hello")}
-				s.Server.Reuse = reuse
-				for b.Loop() {
-					h := open(b, s, server.Options{})
-					var trials errgroup.Group
-					trials.SetLimit(workers)
-					for range 90 {
-						trials.Go(func() error {
-							box := h.Begin(b.Context(), expecting(h))
-							defer box.Close()
-							time.Sleep(time.Second)
-							wantText(b, box, "read_text_file", `{"path":"/sandbox/a.txt"}`, "hello")
-							time.Sleep(time.Second)
-							return nil
-						})
-					}
-					_ = trials.Wait()
-					h.Close()
-				}
-			})
-		}
 	}
 }

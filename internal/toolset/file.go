@@ -23,6 +23,8 @@ type File struct {
 	Reasons Overrides `json:"rationales,omitempty"`
 	// Originals holds the text that each override was measured against.
 	Originals Overrides `json:"originals,omitempty"`
+	// Unpatched says why an override could not be put into the source. It is written for people, and never read.
+	Unpatched Overrides `json:"not_patched,omitempty"`
 }
 
 // ReadFile reads an overrides file.
