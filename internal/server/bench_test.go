@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-
 	"toolhone/internal/server"
 )
 

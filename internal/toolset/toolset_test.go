@@ -84,7 +84,7 @@ func TestParseFile(t *testing.T) {
 		"\n{\"overrides\": {\n\"a\": {\"parameters\": {\n\"p\": 1}}}}": "f:4: the description of \"a.p\"",
 		`{"a": 1}`:                     `"a" is not text`,
 		`{"a": "x", "a": "y"}`:         "given twice",
-		`{"a": {"descripton": "x"}}`:   `has the key "descripton"`,
+		`{"a": {"summary": "x"}}`:      `has the key "summary"`,
 		`["a"]`:                        "must be an object",
 		strings.Repeat("[", 1_000_000): "exceeded max depth",
 	} {
