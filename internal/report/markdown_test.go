@@ -41,6 +41,16 @@ func TestHeldOutIsNamedForWhatItIs(t *testing.T) {
 	}
 }
 
+func TestATurnedDownSetShowsItsFigures(t *testing.T) {
+	got := comment(with(regressionRun(), func(r *result.Run) {
+		s := &r.Suites[0]
+		s.Suggested, s.Tuning.Changes, r.Patch = nil, nil, nil
+	}))
+	if !strings.Contains(got, "On fresh trials it went") || !strings.Contains(got, "and on held-out prompts") {
+		t.Errorf("no figures in:\n%s", got)
+	}
+}
+
 func TestLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		run := hostileRun(t)

@@ -143,9 +143,22 @@ func (v *view) search() doc.Section {
 				list = append(list, v.attempt(a))
 			}
 		}
-		sec.AddUnder(v.suiteName(group[0]), doc.T(sentence(v.clip(t.Outcome))), v.cut(list))
+		sec.AddUnder(v.suiteName(group[0]), doc.T(sentence(v.clip(t.Outcome)), turnedDown(t)), v.cut(list))
 	}
 	return sec
+}
+
+// turnedDown gives the figures of a set that failed its confirmation.
+func turnedDown(t *result.Tuning) doc.Text {
+	c := t.Confirmation
+	if c == nil || len(t.Changes) > 0 {
+		return nil
+	}
+	text := doc.T(" On fresh trials it went ", shift(c.Before, c.After))
+	if c.HeldOut != nil {
+		text = doc.T(text, ", and on held-out prompts ", shift(c.HeldOut.Before, c.HeldOut.After))
+	}
+	return doc.T(text, ".")
 }
 
 func (v *view) attempt(a result.Attempt) doc.Item {

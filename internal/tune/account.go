@@ -24,8 +24,8 @@ type attempt struct {
 	secret bool
 }
 
-// note records that a list was measured beyond the race.
-func (s *search) note(l *list, broken []cell) {
+// note records that a list was measured beyond the race, against over.
+func (s *search) note(l, over *list, broken []cell) {
 	for i := range s.attempts {
 		if a := &s.attempts[i]; a.list == l {
 			a.broken = broken
@@ -33,7 +33,7 @@ func (s *search) note(l *list, broken []cell) {
 		}
 	}
 	s.attempts = append(s.attempts, attempt{
-		round: s.round, origin: "combined edits", edits: l.edits, list: l, over: s.best, broken: broken,
+		round: s.round, origin: "combined edits", edits: l.edits, list: l, over: over, broken: broken,
 	})
 }
 
@@ -103,7 +103,7 @@ func plainEdits(edits []*edit) []toolset.Edit {
 // account writes the result for each model. c is nil if no confirmation finished.
 func (s *search) account(outcome string, c *confirmation) []result.Tuning {
 	if c != nil {
-		s.note(s.best, nil)
+		s.note(s.best, s.base, nil)
 	}
 	shared := result.Tuning{Outcome: outcome, Attempts: s.history(c)}
 	if s.err == nil {

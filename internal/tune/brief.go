@@ -36,7 +36,7 @@ An edit that breaks a rule is thrown away.
 `
 
 const briefAdvice = `
-Edits are kept or dropped one by one, so make each stand alone. Edit only the tools involved in a failure. Short, plain text that says when to use a tool works best, and shortening one description makes room for another.
+Edits are kept or dropped one by one, so make each stand alone. Edit only the tools involved in a failure, including any that was called by mistake. The unseen requests ask other things of the same tools, in other words, so name every kind of request that a tool answers, not only those below. Short, plain text that says when to use a tool works best, and shortening one description makes room for another.
 The agent is %s. A small model goes by matching words, so use the everyday verbs for what a tool does, and keep them out of the tools that it must not pick.
 `
 

@@ -18,7 +18,7 @@ func (s *search) challenge(ctx context.Context, l *list) {
 		if len(broken) == 0 {
 			s.settle(ctx, s.best, l, s.cells)
 		}
-		s.note(l, broken)
+		s.note(l, s.best, broken)
 		if len(broken) == 0 {
 			if s.err == nil && compare(s.best, l, s.cells).gain >= leastGain {
 				s.best = l
@@ -60,7 +60,7 @@ func (s *search) repair(ctx context.Context, l *list, broken []cell, tries *int)
 		if len(still) == 0 {
 			return v
 		}
-		s.note(v, still)
+		s.note(v, s.best, still)
 		if len(still) < len(broken) {
 			return s.repair(ctx, v, still, tries)
 		}

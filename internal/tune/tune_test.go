@@ -164,6 +164,9 @@ func TestTrimRemovesAnEditThatOnlyRodeAlong(t *testing.T) {
 	kept, tuning := optimize(t, in)
 	wantKept(t, kept, edits(good, 0))
 	wantText(t, causes(tuning), "seed1.json: trimmed")
+	if last := tuning.Attempts[len(tuning.Attempts)-1]; !last.Kept || last.Change <= 0 {
+		t.Errorf("the trimmed set is not shown with its gain over the current text: %+v", last)
+	}
 	wantText(t, tuning.Outcome, "no held-out prompts")
 }
 
