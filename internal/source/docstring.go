@@ -47,6 +47,15 @@ func (e *expr) slots() []slot {
 	return slots
 }
 
+// closing extends a range to the closing quotes if text leaves the docstring one line long.
+// With no second line to take the margin from, Python would keep the white space before them.
+func (e *expr) closing(at span, text string) span {
+	if e.docstring && !strings.Contains(e.value[:at.from]+text, "\n") && strings.Trim(e.value[at.to:], blanks) == "" {
+		at.to = len(e.value)
+	}
+	return at
+}
+
 func isHeading(line string) bool {
 	switch strings.ToLower(line) {
 	case "args:", "arguments:", "parameters:", "params:", "keyword args:", "attributes:", "returns:", "return:",

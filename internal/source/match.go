@@ -124,7 +124,7 @@ func (m *fit) rewrite(text string) ([][]Splice, error) {
 	}
 	var ways [][]Splice
 	for _, layout := range slices.Compact(layouts) {
-		splice, err := m.expr.write(at, layout)
+		splice, err := m.expr.write(m.expr.closing(at, layout), layout)
 		if err != nil {
 			return nil, err
 		}

@@ -40,6 +40,7 @@ var styles = []struct {
 	{"prefix dropped", "f.json", false, `{"summary": "Find notes"}`, "API | Find notes", "Search", `!"API | " before it`},
 
 	{"dedented docstring", "f.py", false, "def find():\n    \"\"\"Find.\n\n    More.\n    \"\"\"\n", "Find.\n\nMore.", "A.\n\nB.\nC.", "def find():\n    \"\"\"A.\n\n    B.\n    C.\n    \"\"\"\n"},
+	{"docstring cut to one line", "f.py", false, "def find():\n    \"\"\"Find.\n\n    More.\n    \"\"\"\n", "Find.\n\nMore.", "A.", "def find():\n    \"\"\"A.\"\"\"\n"},
 	{"raw docstring", "f.py", false, "def find():\n    \"\"\"\n    Find.\n    \"\"\"\n", "\n    Find.\n    ", "Search.", "def find():\n    \"\"\"Search.\"\"\"\n"},
 	{"summary", "f.py", false, "def find(query):\n    \"\"\"Find.\n\n    Args:\n        query: A word.\n    \"\"\"\n", "Find.", "A.\nB.", "def find(query):\n    \"\"\"A.\n    B.\n\n    Args:\n        query: A word.\n    \"\"\"\n"},
 	{"Args entry", "f.py", true, "def find(query):\n    \"\"\"Find.\n\n    Args:\n        query (str): A\n            word.\n        n: Count.\n    \"\"\"\n", "A\nword.", "B\nC", "def find(query):\n    \"\"\"Find.\n\n    Args:\n        query (str): B\n            C\n        n: Count.\n    \"\"\"\n"},
