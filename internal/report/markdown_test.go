@@ -30,10 +30,14 @@ func TestOneLineOnlyWithNothingToSay(t *testing.T) {
 	}
 }
 
-func TestHeldOutIsNamedForWhatItIs(t *testing.T) {
+func TestASuggestionStatesItsLimits(t *testing.T) {
 	for want, change := range map[string]func(*result.Confirmation){
 		"There were no held-out prompts": func(c *result.Confirmation) { c.HeldOut = nil },
 		"On model-written rewordings":    func(c *result.Confirmation) { c.Generated = true },
+		"**May be worse** with the new text": func(c *result.Confirmation) {
+			p := &c.Scenarios[0]
+			p.Before, p.After = tasks[0].sample(5, 5), tasks[0].sample(3, 5)
+		},
 	} {
 		if got := comment(with(regressionRun(), func(r *result.Run) { change(r.Suites[0].Tuning.Confirmation) })); !strings.Contains(got, want) {
 			t.Errorf("want %q in:\n%s", want, got)

@@ -52,7 +52,7 @@ func (v *view) gain(s *result.Suite, c *result.Confirmation) doc.List {
 		}
 		held = doc.T(what, doc.Strong.Of(shift(h.Before, h.After)), " (", points(h.Change, h.Interval), ").")
 	}
-	lines := []doc.Text{set, held, size(s.Tuning)}
+	lines := []doc.Text{set, held, fallen(c), size(s.Tuning)}
 	lines = slices.DeleteFunc(lines, func(t doc.Text) bool { return len(t) == 0 })
 	if on != nil {
 		return doc.List{{Text: on, Detail: lines}}
@@ -62,6 +62,23 @@ func (v *view) gain(s *result.Suite, c *result.Confirmation) doc.List {
 		list = append(list, doc.Item{Text: line})
 	}
 	return list
+}
+
+// noticeableFall is more than one trial in five.
+const noticeableFall = 0.25
+
+// fallen names the scenarios that did worse with the new text, though not surely enough to turn it down.
+func fallen(c *result.Confirmation) doc.Text {
+	var falls []doc.Text
+	for _, p := range c.Scenarios {
+		if before, after := p.Before.Summary, p.After.Summary; after.Trials > 0 && before.StrictSuccess-after.StrictSuccess >= noticeableFall {
+			falls = append(falls, doc.T(code(p.Definition.ID), " ", tally(before), " → ", tally(after)))
+		}
+	}
+	if len(falls) == 0 {
+		return nil
+	}
+	return doc.T(doc.Strong.Of("May be worse"), " with the new text: ", doc.Join(falls, ", "), ".")
 }
 
 // size says what the new text costs on each request.
