@@ -34,12 +34,10 @@ func row(name string, s result.Suite) []string {
 		return fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100*g.Change, 100*g.Interval[0], 100*g.Interval[1])
 	}
 	suggested := "no"
-	if s.Tuning == nil {
-		suggested = "no search"
-	} else if len(s.Suggested) > 0 {
+	if len(s.Suggested) > 0 {
 		suggested = fmt.Sprintf("%d edits", len(s.Suggested))
 	}
-	if s.Tuning == nil || s.Tuning.Confirmation == nil {
+	if s.Tuning.Confirmation == nil {
 		tokens := s.Scenarios[0].Head.Trials[0].PromptTokens
 		return []string{name, suggested, percent(s.Summary.StrictSuccess), "", "", "", "", fmt.Sprint(s.Summary.Trials), fmt.Sprint(tokens), "", s.Model}
 	}
