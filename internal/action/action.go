@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"toolhone/internal/github"
 	"toolhone/internal/report"
@@ -112,7 +111,8 @@ func (s *step) check(ctx context.Context, e *event, p policy) (int, error) {
 	}
 	var run *result.Run
 	if err != nil {
-		run = &result.Run{Format: result.Format, Command: "check", Created: time.Now(), Verdict: result.Inconclusive, Reason: err.Error(), ReportOnly: p.reportOnly}
+		run = result.Failed("check", err)
+		run.ReportOnly = p.reportOnly
 	} else {
 		run = s.measure(ctx, job)
 	}

@@ -142,7 +142,7 @@ func removedSuite(s *suite.Suite) result.Suite {
 
 // lint records the findings. An error among them ends the run before it spends.
 func (j *Job) lint() error {
-	var errs suite.Problems
+	var found []suite.Problem
 	for _, p := range j.pairs {
 		shown := p.head.Problems
 		if p.base != nil {
@@ -152,13 +152,10 @@ func (j *Job) lint() error {
 		if len(j.o.Only) == 0 {
 			j.run.Problems = append(j.run.Problems, shown...)
 		}
-		for _, problem := range p.head.Problems {
-			if !problem.Warning {
-				errs = append(errs, problem)
-			}
-		}
+		found = append(found, p.head.Problems...)
 	}
-	if len(errs) == 0 {
+	errs := lint.Errors(found)
+	if errs == nil {
 		return nil
 	}
 	for _, p := range j.pairs {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"toolhone/internal/check"
+	"toolhone/internal/lint"
 	"toolhone/internal/report"
 	"toolhone/internal/result"
 	"toolhone/internal/saved"
@@ -48,7 +48,7 @@ func (a *app) showLint(run *result.Run, err error, asJSON bool) error {
 	switch {
 	case err != nil:
 		run.Reason = err.Error()
-	case slices.ContainsFunc(run.Problems, func(p suite.Problem) bool { return !p.Warning }):
+	case lint.Errors(run.Problems) != nil:
 		run.Reason = "the suites have errors"
 	default:
 		run.Verdict = result.Pass
