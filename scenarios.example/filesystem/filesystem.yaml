@@ -41,6 +41,16 @@ scenarios:
     prompt: Which folders are you allowed to use?
     expected_tool: list_allowed_directories
 
+  - id: set-up-folder
+    prompt: I need somewhere to keep receipts. Set up {{sandbox}}/receipts.
+    expected_tool: create_directory
+    expected_args: {path: "{{sandbox}}/receipts"}
+
+  - id: every-level
+    prompt: Map out {{sandbox}} for me, down to the deepest level.
+    expected_tool: directory_tree
+    expected_args: {path: "{{sandbox}}"}
+
   - id: open-text
     prompt: Open {{sandbox}}/reports/spring.csv and tell me what it says.
     expected_tool: read_text_file
@@ -63,4 +73,34 @@ scenarios:
     prompt: Show the whole nested layout of {{sandbox}}/reports, subfolders included.
     expected_tool: directory_tree
     expected_args: {path: "{{sandbox}}/reports"}
+    holdout: true
+
+  - id: read-aloud
+    prompt: Read {{sandbox}}/reports/old/winter.csv to me.
+    expected_tool: read_text_file
+    expected_args: {path: "{{sandbox}}/reports/old/winter.csv"}
+    holdout: true
+
+  - id: whats-inside
+    prompt: What is inside {{sandbox}}/reports/old?
+    expected_tool: list_directory
+    expected_args: {path: "{{sandbox}}/reports/old"}
+    holdout: true
+
+  - id: relocate
+    prompt: Put {{sandbox}}/boiler.txt at {{sandbox}}/reports/boiler.txt instead.
+    expected_tool: move_file
+    expected_args: {source: "{{sandbox}}/boiler.txt", destination: "{{sandbox}}/reports/boiler.txt"}
+    holdout: true
+
+  - id: locate-file
+    prompt: Somewhere below {{sandbox}} there is a file with winter in its name. Where is it?
+    expected_tool: search_files
+    expected_args: {path: "{{sandbox}}", pattern: {$contains: winter}}
+    holdout: true
+
+  - id: jot-down
+    prompt: Start a file {{sandbox}}/seeds.txt that says "sow beans".
+    expected_tool: write_file
+    expected_args: {path: "{{sandbox}}/seeds.txt", content: {$contains: sow beans}}
     holdout: true

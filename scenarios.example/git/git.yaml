@@ -45,6 +45,21 @@ scenarios:
     expected_tool: git_branch
     expected_args: {repo_path: "{{sandbox}}"}
 
+  - id: review-staged
+    prompt: Let me review the changes that I have already added in the repository at {{sandbox}}.
+    expected_tool: git_diff_staged
+    expected_args: {repo_path: "{{sandbox}}"}
+
+  - id: feature-branch
+    prompt: I need a branch called search-box in the repository at {{sandbox}}.
+    expected_tool: git_create_branch
+    expected_args: {repo_path: "{{sandbox}}", branch_name: search-box}
+
+  - id: undo-add
+    prompt: I added files by mistake in the repository at {{sandbox}}. Undo that, but keep my edits.
+    expected_tool: git_reset
+    expected_args: {repo_path: "{{sandbox}}"}
+
   - id: staged-changes
     prompt: Which edits are lined up for my next commit in the repository at {{sandbox}}? Show the diff.
     expected_tool: git_diff_staged
@@ -67,4 +82,29 @@ scenarios:
     prompt: Take everything out of the staging area of the repository at {{sandbox}}.
     expected_tool: git_reset
     expected_args: {repo_path: "{{sandbox}}"}
+    holdout: true
+
+  - id: who-did-what
+    prompt: What has been done lately in the repository at {{sandbox}}, and by whom?
+    expected_tool: git_log
+    expected_args: {repo_path: "{{sandbox}}"}
+    holdout: true
+
+  - id: untracked-files
+    prompt: Are there any untracked files in the repository at {{sandbox}}?
+    expected_tool: git_status
+    expected_args: {repo_path: "{{sandbox}}"}
+    holdout: true
+
+  - id: name-branches
+    prompt: Name the local branches of the repository at {{sandbox}}.
+    expected_tool: git_branch
+    expected_args: {repo_path: "{{sandbox}}"}
+    holdout: true
+
+  - id: work-on-branch
+    prompt: I want to work on the existing branch redesign in the repository at {{sandbox}}.
+    expected_tool: git_checkout
+    expected_args: {repo_path: "{{sandbox}}", branch_name: redesign}
+    allow_error: true
     holdout: true

@@ -47,6 +47,11 @@ scenarios:
     expected_tool: delete_observations
     expected_args: {deletions: [{entityName: Orion, observations: [written in Rust]}]}
 
+  - id: unlink
+    prompt: Drop the "uses" connection that goes from Orion to Vega.
+    expected_tool: delete_relations
+    expected_args: {relations: [{from: Orion, to: Vega, relationType: uses}]}
+
   - id: another-fact
     prompt: Note on the existing entity Orion that it restarts on Sundays.
     expected_tool: add_observations
@@ -69,4 +74,33 @@ scenarios:
     prompt: Orion no longer "uses" Vega. Remove that link, but keep them both.
     expected_tool: delete_relations
     expected_args: {relations: [{from: Orion, to: Vega, relationType: uses}]}
+    holdout: true
+
+  - id: another-entity
+    prompt: We have a new queue named Hydra. Keep track of it.
+    expected_tool: create_entities
+    expected_args: {entities: [{name: Hydra}]}
+    holdout: true
+
+  - id: another-link
+    prompt: Lyra now calls Orion. Save that connection.
+    expected_tool: create_relations
+    expected_args: {relations: [{from: Lyra, to: Orion}]}
+    holdout: true
+
+  - id: by-topic
+    prompt: Do you know anything that has to do with Rust?
+    expected_tool: search_nodes
+    expected_args: {query: {$regex: "(?i)rust"}}
+    holdout: true
+
+  - id: outdated-fact
+    prompt: Vega is not "backed up nightly" any more, so take that off its entry.
+    expected_tool: delete_observations
+    expected_args: {deletions: [{entityName: Vega, observations: [backed up nightly]}]}
+    holdout: true
+
+  - id: all-you-know
+    prompt: Give me a full dump of what you remember.
+    expected_tool: read_graph
     holdout: true

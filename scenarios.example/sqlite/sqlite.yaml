@@ -49,6 +49,11 @@ scenarios:
     prompt: Note this finding in the memo, that older novels are borrowed for longer.
     expected_tool: append_insight
 
+  - id: fix-value
+    prompt: Dracula has the wrong year in books. It should be 1898.
+    expected_tool: write_query
+    expected_args: {query: {$regex: "(?i)update.*books.*1898"}}
+
   - id: largest-value
     prompt: What is the highest value of days in the loans table?
     expected_tool: read_query
@@ -71,4 +76,32 @@ scenarios:
     prompt: I need a new table named fines, with a column amount for real numbers.
     expected_tool: create_table
     expected_args: {query: {$regex: "(?i)fines.*amount"}}
+    holdout: true
+
+  - id: average-value
+    prompt: On average, how many days do the loans last?
+    expected_tool: read_query
+    expected_args: {query: {$regex: "(?i)days.*loans"}}
+    holdout: true
+
+  - id: one-value
+    prompt: Look up the year of Emma in books.
+    expected_tool: read_query
+    expected_args: {query: {$regex: "(?i)books.*emma"}}
+    holdout: true
+
+  - id: drop-old-rows
+    prompt: Get rid of all books with a year before 1820.
+    expected_tool: write_query
+    expected_args: {query: {$regex: "(?i)delete.*books.*1820"}}
+    holdout: true
+
+  - id: what-is-stored
+    prompt: I have never seen this database. What is kept in it?
+    expected_tool: list_tables
+    holdout: true
+
+  - id: keep-conclusion
+    prompt: Write down for the report that loans have doubled since spring.
+    expected_tool: append_insight
     holdout: true
