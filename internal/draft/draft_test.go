@@ -97,6 +97,19 @@ func read(t *testing.T, path string) string {
 	return string(data)
 }
 
+func TestAToolsOnlyDraftStaysOpen(t *testing.T) {
+	var b batch
+	for name := range strings.FieldsSeq("a b c b d e") {
+		b.drafts = append(b.drafts, draft{Scenario: suite.Scenario{Expect: []suite.Expect{{Tools: []string{name}}}}})
+	}
+	b.mark()
+	for i, d := range b.drafts {
+		if d.Holdout != (i == 3) {
+			t.Errorf("draft %d of %v: holdout is %v", i, d.Tools(), d.Holdout)
+		}
+	}
+}
+
 func TestFirstSuite(t *testing.T) {
 	repository(t, map[string]string{"go.mod": "module x", "cmd/notes/main.go": "package main"})
 	o := scripted(reply(12))

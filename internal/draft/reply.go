@@ -181,7 +181,7 @@ func (b *batch) freeID(stem string) string {
 	return id
 }
 
-// mark holds out a third of the drafts: first those whose tool keeps another for the rewriter to learn from.
+// mark holds out up to a third of the drafts, each of a tool that keeps another for the rewriter to learn from.
 // A draft whose tool really runs allows an error, since its made-up values may not exist on the server.
 func (b *batch) mark() {
 	left, seen := len(b.drafts)/3, map[string]int{}
@@ -194,11 +194,6 @@ func (b *batch) mark() {
 		}
 		key := strings.Join(d.Tools(), " ")
 		if seen[key]++; seen[key]%2 == 0 && left > 0 {
-			d.Holdout, left = true, left-1
-		}
-	}
-	for i := len(b.drafts) - 1; i >= 0 && left > 0; i -= 2 {
-		if d := &b.drafts[i]; seen[strings.Join(d.Tools(), " ")] == 1 {
 			d.Holdout, left = true, left-1
 		}
 	}

@@ -44,6 +44,7 @@ func (c *checker) coverage() {
 		uncovered = append(uncovered, show(name))
 	}
 	c.group(c.suite.LineOf("scenarios"), "tools with no scenario", uncovered, "add some, or have toolhone init --add draft them")
+	c.heldOutOnly()
 	line := 0
 	for _, sc := range slices.Backward(c.suite.Scenarios) {
 		if sc.Draft {
@@ -52,6 +53,19 @@ func (c *checker) coverage() {
 	}
 	slices.Reverse(drafts)
 	c.group(line, "drafts not yet reviewed", drafts, `read each one, then remove its "draft: true"`)
+}
+
+// heldOutOnly warns of tools whose failures the search can never see, and so never mend.
+func (c *checker) heldOutOnly() {
+	open := slices.DeleteFunc(slices.Clone(c.suite.Scenarios), func(sc suite.Scenario) bool { return sc.Holdout })
+	none := Uncovered(c.suite.Scenarios, c.tools)
+	var names []string
+	for _, name := range Uncovered(open, c.tools) {
+		if !slices.Contains(none, name) {
+			names = append(names, show(name))
+		}
+	}
+	c.group(c.suite.LineOf("scenarios"), "tools with held-out scenarios only", names, "add an open one for each, or optimize cannot mend them")
 }
 
 // descriptions warns at the server's line, since a tool list does not say where its text is written.

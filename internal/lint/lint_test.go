@@ -113,6 +113,16 @@ s.yaml:14: warning: freeze names "findNotes", which the server does not have; di
 	}
 }
 
+func TestHeldOutOnly(t *testing.T) {
+	const text = head + "    expected_tool: find_notes\n    holdout: true\n"
+	if got := check(t, text, find).Error(); !strings.Contains(got, "warning: tools with held-out scenarios only: find_notes; add an open one") {
+		t.Errorf("got %q", got)
+	}
+	if got := check(t, text+"  - {id: b, prompt: q, expected_tool: find_notes}", find); len(got) > 0 {
+		t.Errorf("with an open scenario too: %v", got)
+	}
+}
+
 func TestNew(t *testing.T) {
 	var tools []toolset.Tool
 	for i := range 20 {
