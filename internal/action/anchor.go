@@ -9,6 +9,7 @@ import (
 
 	"toolhone/internal/github"
 	"toolhone/internal/result"
+	"toolhone/internal/saved"
 	"toolhone/internal/textfile"
 	"toolhone/internal/toolset"
 	"toolhone/internal/udiff"
@@ -46,7 +47,7 @@ func (s *step) anchor(ctx context.Context, run *result.Run, pull *github.Pull, o
 		return files
 	}
 	run.Patch.Diff = diff
-	if err := textfile.Write(filepath.Join(out, patchFile), []byte(diff)); err != nil {
+	if err := textfile.Write(filepath.Join(out, saved.PatchFile), []byte(diff)); err != nil {
 		s.runner.say(levelWarning, "The artifact's patch is for the merge commit: %v", err)
 	}
 	return files

@@ -10,15 +10,14 @@ import (
 	"toolhone/internal/github"
 	"toolhone/internal/report"
 	"toolhone/internal/result"
+	"toolhone/internal/saved"
 )
 
 // A runFile is a file that the check writes, and the output that gives its path.
 type runFile struct{ name, output string }
 
-const patchFile = "suggested.patch"
-
 var runFiles = []runFile{
-	{"run.json", "json"}, {"report.html", "html"}, {"junit.xml", "junit"}, {"badge.json", "badge"}, {patchFile, "patch"},
+	{"run.json", "json"}, {"report.html", "html"}, {"junit.xml", "junit"}, {"badge.json", "badge"}, {saved.PatchFile, "patch"},
 }
 
 // publish tells the runner first, since that needs no permission and no network.

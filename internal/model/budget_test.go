@@ -107,8 +107,8 @@ func TestCosts(t *testing.T) {
 }
 
 func TestPriceTable(t *testing.T) {
-	_, err := time.Parse(time.DateOnly, PricesDate())
-	equal(t, "date", err, nil)
+	_, err := time.Parse("# "+time.DateOnly, priceTable[:strings.Index(priceTable, ":")])
+	equal(t, "the day on which the prices were read", err, nil)
 	for line := range strings.Lines(priceTable) {
 		if cells := strings.Fields(line); cells[0] != "#" {
 			p := listPrice(cells[0], cells[1])

@@ -11,9 +11,6 @@ import (
 //go:embed prices.tsv
 var priceTable string
 
-// PricesDate is the day on which the built-in prices were read.
-func PricesDate() string { return priceTable[len("# "):strings.Index(priceTable, ":")] }
-
 // rates are in USD per million tokens.
 type rates struct{ in, cached, written, out float64 }
 

@@ -33,7 +33,7 @@ func Write(dir string, run *result.Run) error {
 		"badge.svg":  report.BadgeSVG(run),
 	}
 	if run.Patch != nil && run.Patch.Diff != "" {
-		files[patchFile] = []byte(run.Patch.Diff)
+		files[PatchFile] = []byte(run.Patch.Diff)
 	}
 	for _, s := range run.Suites {
 		if len(s.Suggested) > 0 {
@@ -48,12 +48,13 @@ func Write(dir string, run *result.Run) error {
 	return errors.Join(errs...)
 }
 
-const patchFile = "suggested.patch"
+// PatchFile is the name of the suggestion in a run's folder.
+const PatchFile = "suggested.patch"
 
 // removeStale keeps an earlier run's patch in the same folder from passing as this one's.
 func removeStale(dir string, files map[string][]byte) {
-	if files[patchFile] == nil {
-		_ = os.Remove(filepath.Join(dir, patchFile))
+	if files[PatchFile] == nil {
+		_ = os.Remove(filepath.Join(dir, PatchFile))
 	}
 }
 

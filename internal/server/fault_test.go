@@ -28,7 +28,7 @@ func TestFaults(t *testing.T) {
 				b := begin(t, h)
 				r := call(t, b, tool, `{}`)
 				wantIn(t, r.Fault, want...)
-				if r.Crashed != (tool == "crash") || call(t, b, "echo", `{}`) != r {
+				if call(t, b, "echo", `{}`) != r {
 					t.Errorf("%s: got %+v, and want it again from the next call", tool, r)
 				}
 				b.Close()
@@ -39,7 +39,7 @@ func TestFaults(t *testing.T) {
 
 			s = startedBy(t, c)
 			s.Server.Timeout = 50 * time.Millisecond
-			if r := call(t, begin(t, open(t, s, server.Options{})), "hang", `{}`); r.Crashed || !strings.Contains(r.Fault, "no answer within 50ms") {
+			if r := call(t, begin(t, open(t, s, server.Options{})), "hang", `{}`); !strings.Contains(r.Fault, "no answer within 50ms") {
 				t.Errorf("hang: got %+v", r)
 			}
 		})

@@ -39,8 +39,6 @@ type Options struct {
 	Root string
 	// Setup replaces the suite's own setup.
 	Setup string
-	// NoBuild skips server.build.
-	NoBuild bool
 	// Secrets are model keys. No variable that holds one reaches the server.
 	Secrets []string
 	// StartTimeout replaces DefaultStartTimeout.
@@ -115,7 +113,7 @@ func (h *Host) open(ctx context.Context, o Options) (err error) {
 		return h.failed("settings", err)
 	}
 	h.unwatch = proc.Expect()
-	if config.Build != "" && !o.NoBuild {
+	if config.Build != "" {
 		if err := proc.Shell(ctx, h.root, config.Build, h.scriptEnv(nil)); err != nil {
 			return h.failed("build", fmt.Errorf("the build (%s) failed: %w", config.Build, err))
 		}

@@ -96,7 +96,6 @@ func TestBuildAndEnvironment(t *testing.T) {
 	if built, _ := os.ReadFile(filepath.Join(root, "built")); string(built) != "eu-central-1,$(exit 1),\n" {
 		t.Errorf("the build saw %q", built)
 	}
-	open(t, s, server.Options{Root: root, NoBuild: true}) // a second build would fail at ln
 }
 
 func TestSerial(t *testing.T) {

@@ -105,9 +105,7 @@ func (s *session) call(parent context.Context, name string, args json.RawMessage
 	case s.web != nil && s.web.failure() != nil:
 		return fault(s.explain(fmt.Errorf("%s failed: %w", name, s.web.failure())).Error()), nil
 	}
-	result := fault(s.explain(fmt.Errorf("%s crashed the server: %w", name, s.cause(parent, err))).Error())
-	result.Crashed = true
-	return result, nil
+	return fault(s.explain(fmt.Errorf("%s crashed the server: %w", name, s.cause(parent, err))).Error()), nil
 }
 
 // fault keeps the logs, which differ from run to run, out of the text for the model.

@@ -38,8 +38,6 @@ type Result struct {
 	Canned  bool
 	// Fault says how the tool hung, crashed the server or answered too much. It fails the trial.
 	Fault string
-	// Crashed marks a Fault in which the server exited.
-	Crashed bool
 }
 
 // Parse reads a tools/list result, bare or inside its JSON-RPC reply, or a plain array of tools.
