@@ -55,7 +55,10 @@ func (s *search) remedy(f score.Finding) (toolset.Target, string) {
 	case f.Kind == score.Deprecated:
 		return called, fmt.Sprintf("Deprecated: use %s.", s.successor(f))
 	case f.Kind == score.WrongTool:
-		return called, fmt.Sprintf("To %s, use %s instead.", purpose(tool), f.Expected)
+		if aim := purpose(tool); aim != "" {
+			return called, fmt.Sprintf("To %s, use %s instead.", aim, f.Expected)
+		}
+		return called, fmt.Sprintf("For %s, use %s instead.", topic(tool), f.Expected)
 	case f.Kind == score.ExtraBefore && known:
 		return expected, fmt.Sprintf("Call it directly; there is no need to call %s first.", f.Called)
 	case f.Kind == score.ExtraAfter && known:
@@ -63,7 +66,10 @@ func (s *search) remedy(f score.Finding) (toolset.Target, string) {
 	case f.Kind == score.Repeated:
 		return expected, "One call is enough."
 	case f.Kind == score.NoCall:
-		return expected, fmt.Sprintf("Use it whenever the user wants to %s.", purpose(tool))
+		if aim := purpose(tool); aim != "" {
+			return expected, fmt.Sprintf("Use it whenever the user wants to %s.", aim)
+		}
+		return expected, fmt.Sprintf("Use it for all %s.", topic(tool))
 	case f.Kind == score.WrongArg || f.Kind == score.RefusedArg:
 		p, _ := tool.Param(f.Param)
 		if values := gjson.Get(p.Schema, "enum").Array(); len(values) > 0 && len(values) <= 8 {
@@ -90,7 +96,7 @@ func (s *search) successor(f score.Finding) string {
 }
 
 // purpose says what a tool is for, to follow "to": the start of its description if that is a short
-// phrase led by a verb, or else the words of its name.
+// phrase led by a verb, or else its name from the first verb on. It is empty if neither has one.
 func purpose(t toolset.Tool) string {
 	clause, _, _ := strings.Cut(strings.Join(strings.Fields(t.Description), " "), ". ")
 	first, rest, _ := strings.Cut(strings.TrimRight(clause, "."), " ")
@@ -106,8 +112,11 @@ func purpose(t toolset.Tool) string {
 			return strings.Join(parts[i:], " ")
 		}
 	}
-	return "work with " + strings.Join(parts, " ")
+	return ""
 }
+
+// topic stands in for a purpose, as in "weather forecast requests".
+func topic(t toolset.Tool) string { return strings.Join(nameParts(t.Name), " ") + " requests" }
 
 // join puts two pieces of text together as sentences.
 func join(a, b string) string {

@@ -150,3 +150,14 @@ func TestPlainSentences(t *testing.T) {
 		}
 	}
 }
+
+func TestPlainSentencesForAToolWithNoVerb(t *testing.T) {
+	tools, _ := toolset.Parse([]byte(`[{"name": "weather_forecast", "description": "Outlook."}, {"name": "tides", "description": "Tides."}]`))
+	sc := suite.Scenario{ID: "a", MaxCalls: 1, Expect: []suite.Expect{{Tools: []string{"weather_forecast"}}}}
+	trials := []score.Trial{{}, {Calls: []score.Call{{Name: "tides", Args: json.RawMessage(`{}`)}}}}
+	in := Input{Suite: &suite.Suite{Scenarios: []suite.Scenario{sc}}, Tools: tools, Baseline: [][][]score.Trial{{trials}}}
+	wantKept(t, newSearch(in).plain().Overrides, toolset.Overrides{
+		{Tool: "weather_forecast"}: "Outlook. Use it for all weather forecast requests.",
+		{Tool: "tides"}:            "Tides. For weather forecast requests, use weather_forecast instead.",
+	})
+}
