@@ -39,6 +39,8 @@ inputs:
     description: Rounds of rewriting. 0 asks no rewriter.
   candidates:
     description: Rewrites to try in each round.
+  practice:
+    description: Rewordings of the scenarios to ask the rewriter for. Those that the agent fails join the search.
   confirm-runs:
     description: Fresh trials for each scenario that confirm a suggestion.
   seed:
@@ -193,6 +195,7 @@ runs:
         INPUT_RUNS: ${{ inputs.runs }}
         INPUT_ROUNDS: ${{ inputs.rounds }}
         INPUT_CANDIDATES: ${{ inputs.candidates }}
+        INPUT_PRACTICE: ${{ inputs.practice }}
         INPUT_CONFIRM_RUNS: ${{ inputs.confirm-runs }}
         INPUT_SEED: ${{ inputs.seed }}
         INPUT_OVERRIDES: ${{ inputs.overrides }}

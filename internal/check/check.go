@@ -47,7 +47,7 @@ type Options struct {
 	KeyOptional bool
 
 	Rewriter, RewriterBaseURL, RewriterCommand string
-	Rounds, Candidates, ConfirmRuns            int
+	Rounds, Candidates, Practice, ConfirmRuns  int
 	Seeds                                      []string
 
 	Getenv func(string) string
@@ -156,7 +156,7 @@ func (j *Job) explain(err error) string {
 	case errors.Is(err, context.Canceled):
 		return "interrupted; run it again to go on from the cache"
 	case errors.Is(err, chat.ErrOffline) && j.run.Replayed != "":
-		return "the recording has no turn for this run, since the tools, scenarios or flags differ from those recorded; set a provider's key, or --base-url and --model, to run it live"
+		return "the recording has no turn for this run, since the tools, scenarios, flags or toolhone's search differ from those recorded; set a provider's key, or --base-url and --model, to run it live"
 	case errors.Is(err, chat.ErrOffline):
 		return "there is no model key, and the cache does not hold every turn"
 	}

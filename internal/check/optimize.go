@@ -78,7 +78,7 @@ func (j *Job) briefs() ([]string, error) {
 func (j *Job) tuneInput(p *pair) (tune.Input, error) {
 	in := tune.Input{
 		Suite: p.head.Suite, Tools: p.head.Tools, Seeds: p.seeds, Rewriter: j.models.rewriter,
-		Rounds: j.o.Rounds, Candidates: j.o.Candidates, Runs: j.o.Runs, ConfirmRuns: j.o.ConfirmRuns,
+		Rounds: j.o.Rounds, Candidates: j.o.Candidates, Practice: j.o.Practice, Runs: j.o.Runs, ConfirmRuns: j.o.ConfirmRuns,
 		Lab:      lab{j, p.head},
 		Progress: func(stage string) { j.progress.Stage(p.head.Suite.Name + ": " + stage) },
 	}

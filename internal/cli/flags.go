@@ -73,6 +73,7 @@ func (s *settings) optimizeFlags(f *pflag.FlagSet) {
 	s.rewriterFlags(f)
 	f.IntVar(&s.Rounds, "rounds", 2, "rounds of rewriting; 0 asks no rewriter")
 	f.IntVar(&s.Candidates, "candidates", 3, "rewrites to ask for in each round")
+	f.IntVar(&s.Practice, "practice", 0, "rewordings of the scenarios to ask the rewriter for; those that the agent fails join the search")
 	f.StringArrayVar(&s.Seeds, "seed", nil, "overrides `file`, or folder of them, to try as a candidate; repeatable")
 	f.IntVar(&s.ConfirmRuns, "confirm-runs", 0, "trials of each scenario on each side when confirming a suggestion")
 }

@@ -154,6 +154,10 @@ func suggest(run *result.Run) *result.Run {
 				{Round: 1, Origin: "seeds/b.json", Edits: []toolset.Edit{edit("find_notes", "", "Query the index.", "Use for the dentist.")}, Cause: "refused: it quotes a prompt"},
 				{Round: 2, Origin: "seeds/c.json", Edits: []toolset.Edit{edit("list_notes", "", "List notes.", "Avoid this.")}, Change: -0.12, Trials: 10, Cause: "broke list-all"},
 			},
+			Practice: []result.Practice{
+				{Scenario: "find-by-word~practice1", Prompt: "Did I write anything down about the dentist?", Searched: true},
+				{Scenario: "list-all~practice1", Prompt: "Show every note."},
+			},
 			Stuck: []result.Stuck{{Scenario: "tag-note", Evidence: "2 of 15 trials passed under 3 other wordings"}},
 		}
 	}

@@ -160,9 +160,31 @@ func (v *view) search() doc.Section {
 				list = append(list, v.attempt(a))
 			}
 		}
-		sec.AddUnder(v.suiteName(group[0]), doc.T(sentence(v.clip(t.Outcome)), turnedDown(t)), v.cut(list))
+		prompts := v.practice(t)
+		sec.AddUnder(v.suiteName(group[0]), doc.T(sentence(v.clip(t.Outcome)), turnedDown(t), practised(t, len(prompts))), v.cut(list))
+		if !v.brief && len(prompts) > 0 {
+			sec.Add(doc.T("The practice prompts that failed:"), prompts)
+		}
 	}
 	return sec
+}
+
+func practised(t *result.Tuning, failed int) doc.Text {
+	if len(t.Practice) == 0 {
+		return nil
+	}
+	return doc.T(" Of ", count(len(t.Practice), "model-written practice prompt"), ", ", failed, " failed and joined the search.")
+}
+
+// practice lists the practice prompts that joined the search, since the attempts name them.
+func (v *view) practice(t *result.Tuning) doc.List {
+	var list doc.List
+	for _, p := range t.Practice {
+		if p.Searched {
+			list = append(list, doc.Item{Text: doc.T(code(p.Scenario), ": ", v.clip(p.Prompt))})
+		}
+	}
+	return list
 }
 
 // turnedDown gives the figures of a set that failed its confirmation.

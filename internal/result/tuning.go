@@ -19,9 +19,18 @@ type Tuning struct {
 	TokensBefore int `json:"tokens_before,omitempty"`
 	TokensAfter  int `json:"tokens_after,omitempty"`
 	// Growth is how much longer the confirmed or failed set makes the tool list, as a fraction.
-	Growth   float64   `json:"growth,omitempty"`
-	Attempts []Attempt `json:"attempts,omitempty"`
-	Stuck    []Stuck   `json:"stuck,omitempty"`
+	Growth   float64    `json:"growth,omitempty"`
+	Attempts []Attempt  `json:"attempts,omitempty"`
+	Stuck    []Stuck    `json:"stuck,omitempty"`
+	Practice []Practice `json:"practice,omitempty"`
+}
+
+// A Practice is a model's rewording of an open scenario. It takes no part in the confirmation.
+type Practice struct {
+	Scenario string `json:"scenario"`
+	Prompt   string `json:"prompt"`
+	// Searched means that an agent failed it, so that the rewriter saw it and candidates ran on it.
+	Searched bool `json:"searched"`
 }
 
 // A Change is one suggested description.

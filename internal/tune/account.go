@@ -105,7 +105,7 @@ func (s *search) account(outcome string, c *confirmation) []result.Tuning {
 	if c != nil {
 		s.note(s.best, s.base, nil)
 	}
-	shared := result.Tuning{Outcome: outcome, Attempts: s.history(c)}
+	shared := result.Tuning{Outcome: outcome, Attempts: s.history(c), Practice: s.practised()}
 	if s.err == nil {
 		shared.Stuck = s.stuck(c)
 	}
@@ -154,7 +154,7 @@ func (s *search) reason(e *edit) string {
 // stuck lists the scenarios that mostly fail, and that no list lifted on any model where they do.
 func (s *search) stuck(c *confirmation) []result.Stuck {
 	var out []result.Stuck
-	failing := filter(s.cells, func(x cell) bool { return s.base.sample(x).rate() < 0.5 })
+	failing := filter(s.cells, func(x cell) bool { return s.own(x) && s.base.sample(x).rate() < 0.5 })
 	for _, id := range ids(failing) {
 		cells := filter(failing, func(x cell) bool { return x.scenario.ID == id })
 		tried := filter(s.lists, func(l *list) bool { return l != s.base && l.sample(cells[0]).n() > 0 })

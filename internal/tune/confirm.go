@@ -31,7 +31,7 @@ var looks = []look{
 const roughGain = 0.05
 
 // A scenario has broken if it fell by breakDrop with a chance of at most breakLevel.
-// One that fell that far on thinner evidence gets more trials, up to breakRuns a side.
+// One that fell that far on thinner evidence gets more trials, up to breakRuns a side, where level is enough.
 const (
 	breakDrop  = 0.3
 	breakLevel = 0.005
@@ -132,7 +132,11 @@ func (c *confirmation) harm(ctx context.Context) string {
 		suspects = filter(suspects, func(x cell) bool { return shift(before, after, x) <= -breakDrop })
 		c.fill(ctx, c.checked[n%2], suspects, n)
 		c.fill(ctx, c.checked[1-n%2], suspects, n)
-		if broken := filter(suspects, func(x cell) bool { return fell(before, after, x, breakDrop, breakLevel) }); len(broken) > 0 {
+		bar := breakLevel
+		if n == breakRuns {
+			bar = level
+		}
+		if broken := filter(suspects, func(x cell) bool { return fell(before, after, x, breakDrop, bar) }); len(broken) > 0 {
 			return c.breaks(broken)
 		}
 	}

@@ -70,12 +70,16 @@ func newGuard(in Input) *guard {
 			if i < len(scenarios) {
 				s.add(scenarios[i]...)
 			}
-			for _, name := range in.Tools.Names() {
-				g.involved[name] = g.involved[name] || s.passed < s.n() && (expects(cell{scenario: &sc}, name) || strays(&s, name))
-			}
+			g.involve(cell{scenario: &sc}, &s)
 		}
 	}
 	return g
+}
+
+func (g *guard) involve(c cell, s *sample) {
+	for _, name := range g.in.Tools.Names() {
+		g.involved[name] = g.involved[name] || s.passed < s.n() && (expects(c, name) || strays(s, name))
+	}
 }
 
 // growth is how many bytes the overrides add to the tool list.

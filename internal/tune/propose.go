@@ -58,7 +58,7 @@ func (s *search) propose(ctx context.Context) []*candidate {
 		case r.err != nil:
 			s.err = cmp.Or(s.err, r.err)
 		case r.malformed != nil:
-			s.skip(origin, "skipped: the reply was malformed twice: "+oneLine(r.malformed.Error(), maxReason))
+			s.skip(origin, malformedTwice(r.malformed))
 		default:
 			out = s.admit(out, origin, r.file)
 		}
@@ -79,6 +79,10 @@ func (s *search) ask(ctx context.Context, request string, number int, read func(
 		request += "\nYour last reply could not be read (" + oneLine(malformed.Error(), maxReason) + "). Reply with the JSON object alone.\n"
 	}
 	return malformed, nil
+}
+
+func malformedTwice(err error) string {
+	return "skipped: the reply was malformed twice: " + oneLine(err.Error(), maxReason)
 }
 
 // parseReply reads an overrides file, also with prose around it.

@@ -14,6 +14,12 @@ const (
 	leastGain = 0.3
 )
 
+// A mended cell whose chance is above beyondLuck gets recheckRuns trials of the text that it failed under.
+const (
+	beyondLuck  = 0.01
+	recheckRuns = 8
+)
+
 // maxSecondChances limits the runners that get one in a round.
 const maxSecondChances = 3
 
@@ -37,7 +43,8 @@ func (s *search) contest(ctx context.Context, candidates []*candidate) {
 			runners = append(runners, c)
 		}
 	}
-	runners = s.rank(ctx, runners, failing)
+	s.recheck(ctx, runners, failing)
+	runners = s.rank(ctx, filter(runners, func(c *candidate) bool { return s.promising(c, failing) }), failing)
 	if len(runners) == 0 || s.err != nil {
 		return
 	}
@@ -75,14 +82,25 @@ func (s *search) race(ctx context.Context, c *candidate, failing []cell) bool {
 		return false
 	}
 	c.list = s.with(s.best, c.edits...)
-	promising := func() bool {
-		return compare(s.best, c.list, failing).gain > 0 || len(moved(s.best, c.list, failing)) > 0
-	}
-	if s.fill(ctx, c.list, failing, s.glance()); promising() {
+	if s.fill(ctx, c.list, failing, s.glance()); s.promising(c, failing) {
 		s.probe(ctx, c.list, s.best, failing)
 	}
 	s.attempts = append(s.attempts, attempt{round: c.round, origin: c.origin, edits: c.edits, list: c.list, over: s.best, raced: true})
-	return promising()
+	return s.promising(c, failing)
+}
+
+func (s *search) promising(c *candidate, failing []cell) bool {
+	return compare(s.best, c.list, failing).gain > 0 || len(moved(s.best, c.list, failing)) > 0
+}
+
+// recheck measures the best list again on the cells that a runner mends on thin evidence.
+// Cells are raced because they failed, so one that was only unlucky looks mended by any text.
+func (s *search) recheck(ctx context.Context, runners []*candidate, failing []cell) {
+	s.fill(ctx, s.best, filter(failing, func(at cell) bool {
+		return slices.ContainsFunc(runners, func(c *candidate) bool {
+			return shift(s.best, c.list, at) >= clearMove && chance(s.best, c.list, []cell{at}) > beyondLuck
+		})
+	}), recheckRuns)
 }
 
 // moved lists the cells that b clearly lifts above a.

@@ -6,13 +6,12 @@ import (
 	"slices"
 )
 
-// maxRepairs limits the variants tried for one list that breaks a scenario.
-const maxRepairs = 4
+// maxRepairs limits how often one list is repaired, since a repair can break another scenario.
+const maxRepairs = 3
 
 // challenge measures a list on every search cell, repairs it if it breaks one, and makes it the best if it is.
 func (s *search) challenge(ctx context.Context, l *list) {
-	tries := maxRepairs
-	for l != nil && l != s.best && s.err == nil {
+	for repairs := 0; l != s.best && s.err == nil; repairs++ {
 		s.probe(ctx, l, s.best, s.cells)
 		broken := s.broken(ctx, l, s.cells)
 		if len(broken) == 0 {
@@ -26,10 +25,10 @@ func (s *search) challenge(ctx context.Context, l *list) {
 			return
 		}
 		intact := filter(s.cells, func(c cell) bool { return !slices.Contains(broken, c) })
-		if compare(s.best, l, intact).gain < leastGain {
+		if repairs == maxRepairs || compare(s.best, l, intact).gain < leastGain {
 			return
 		}
-		l = s.repair(ctx, l, broken, &tries)
+		l = s.repair(ctx, l, broken)
 	}
 }
 
@@ -47,52 +46,71 @@ func (s *search) broken(ctx context.Context, l *list, cells []cell) []cell {
 }
 
 // repair looks for a variant of l that passes the broken cells again, trying each on those cells alone.
-// It falls back on one that mends some of them.
-func (s *search) repair(ctx context.Context, l *list, broken []cell, tries *int) *list {
+// It starts with the edit most likely to blame, and searches the others by halves if that is not it.
+func (s *search) repair(ctx context.Context, l *list, broken []cell) *list {
 	s.in.progress("repairing a set that breaks %s", names(broken))
-	for _, v := range s.variants(l, broken) {
-		if *tries == 0 || s.err != nil {
-			break
-		}
-		*tries--
-		s.probe(ctx, v, l, broken)
-		still := filter(broken, func(c cell) bool { return shift(s.base, v, c) <= -clearMove })
-		if len(still) == 0 {
+	suspects := s.suspects(l, broken)
+	if len(suspects) == 0 {
+		return s.best
+	}
+	for _, v := range s.variants(l, suspects[0], broken) {
+		switch still := s.stillBroken(ctx, v, l, broken); {
+		case len(still) == 0:
 			return v
-		}
-		s.note(v, s.best, still)
-		if len(still) < len(broken) {
-			return s.repair(ctx, v, still, tries)
+		case len(still) < len(broken):
+			return s.repair(ctx, v, still)
 		}
 	}
-	return nil
+	slices.Reverse(suspects)
+	passes := func(edits []*edit) bool {
+		v := s.with(s.best, edits...)
+		return s.guard.fits(v.overrides()) && len(s.stillBroken(ctx, v, l, broken)) == 0
+	}
+	// The first safe edits pass together, and the first unsafe do not.
+	safe, unsafe := 0, len(suspects)-1
+	for unsafe-safe > 1 {
+		if mid := (safe + unsafe) / 2; passes(suspects[:mid]) {
+			safe = mid
+		} else {
+			unsafe = mid
+		}
+	}
+	if others := slices.Concat(suspects[:safe], suspects[safe+1:]); passes(others) {
+		return s.with(s.best, others...)
+	}
+	return s.with(s.best, suspects[:safe]...)
 }
 
-// variants lists the untried repairs of l, likeliest first. For each edit under suspicion they swap it for
-// another text with credit, or drop it; after the first, they add a text for a tool that lost its scenario.
-func (s *search) variants(l *list, broken []cell) []*list {
+// stillBroken measures v, a variant of l, on the cells that l breaks, and lists those that it breaks too.
+func (s *search) stillBroken(ctx context.Context, v, l *list, broken []cell) []cell {
+	if v == s.best {
+		return nil
+	}
+	s.probe(ctx, v, l, broken)
+	still := filter(broken, func(c cell) bool { return shift(s.base, v, c) <= -clearMove })
+	if len(still) > 0 {
+		s.note(v, s.best, still)
+	}
+	return still
+}
+
+// variants lists the repairs of l if e is to blame: another text with credit in its place,
+// a new text for a tool that lost its scenario, or the best list's text back.
+func (s *search) variants(l *list, e *edit, broken []cell) []*list {
 	var out []*list
-	add := func(v *list) {
-		untried := slices.ContainsFunc(broken, func(c cell) bool { return v.sample(c).n() == 0 })
-		if untried && !slices.Contains(out, v) && s.guard.fits(v.overrides()) {
-			out = append(out, v)
+	spare := byCredit(filter(s.pool, func(o *edit) bool { return !slices.Contains(l.edits, o) }), s.cells)
+	add := func(wanted func(*edit) bool) {
+		if i := slices.IndexFunc(spare, wanted); i >= 0 {
+			out = append(out, s.with(l, spare[i]))
 		}
 	}
-	spare := byCredit(filter(s.pool, func(e *edit) bool { return !slices.Contains(l.edits, e) }), s.cells)
-	for i, e := range s.suspects(l, broken) {
-		if j := slices.IndexFunc(spare, func(o *edit) bool { return o.Target == e.Target && credit(o, s.cells, nil) >= leastGain }); j >= 0 {
-			add(s.with(l, spare[j]))
-		}
-		// Dropping the edit restores the best list's text at that place.
-		add(s.listOf(slices.Concat(s.best.edits, filter(novel(l, s.best), func(o *edit) bool { return o != e }))))
-		if j := slices.IndexFunc(spare, func(o *edit) bool {
-			_, taken := l.overrides()[o.Target]
-			return !taken && slices.ContainsFunc(broken, func(c cell) bool { return expects(c, o.Tool) })
-		}); i == 0 && j >= 0 {
-			add(s.with(l, spare[j]))
-		}
-	}
-	return out
+	add(func(o *edit) bool { return o.Target == e.Target && credit(o, s.cells, nil) >= leastGain })
+	add(func(o *edit) bool {
+		_, taken := l.overrides()[o.Target]
+		return !taken && slices.ContainsFunc(broken, func(c cell) bool { return expects(c, o.Tool) })
+	})
+	out = append(out, s.with(s.best, filter(novel(l, s.best), func(o *edit) bool { return o != e })...))
+	return filter(out, func(v *list) bool { return s.guard.fits(v.overrides()) })
 }
 
 // suspects sorts the new edits of l by blame: first those to a tool that drew the broken cells' calls,

@@ -18,6 +18,8 @@ const (
 	rewordNumber = 10000
 )
 
+var errNoRewording = errors.New("no request was reworded with its values kept")
+
 // reword asks for held-out prompts where the suite has none. The request shows no description,
 // and no request for descriptions follows it.
 func (s *search) reword(ctx context.Context) []suite.Scenario {
@@ -25,16 +27,14 @@ func (s *search) reword(ctx context.Context) []suite.Scenario {
 		return nil
 	}
 	s.in.progress("asking %s to reword the prompts", s.in.Rewriter.Name())
-	originals := s.toReword()
+	// Those that the best list mends come first.
+	originals := s.scenarios(slices.Concat(moved(s.base, s.best, s.cells), s.cells), maxRewordings)
 	var b strings.Builder
 	b.WriteString("Reword each request below as a different person would type it. Ask for exactly the same thing, in other words.\n" +
 		"Keep every name, number, path and quoted text exactly. Add no detail and name no tool.\n" +
 		`Reply with one JSON object and nothing else: {"<id>": "<reworded request>"}` + "\n\n")
 	for _, sc := range originals {
-		fmt.Fprintf(&b, "%s: %s\n", quote(sc.ID, 200), quote(sc.Prompt, 1000))
-		if keep := literals(sc); len(keep) > 0 {
-			fmt.Fprintf(&b, "  keep: %q\n", keep)
-		}
+		b.WriteString(rewordEntry(sc))
 	}
 	var out []suite.Scenario
 	_, s.err = s.ask(ctx, b.String(), rewordNumber, func(text string) error {
@@ -43,28 +43,42 @@ func (s *search) reword(ctx context.Context) []suite.Scenario {
 			return errors.New("it is not a JSON object of strings")
 		}
 		for _, sc := range originals {
-			if prompt := strings.TrimSpace(prompts[sc.ID]); s.faithful(sc, prompt) {
+			if prompt := strings.TrimSpace(prompts[sc.ID]); s.faithful(sc, prompt) && !repeats(prompt, s.practice) {
 				sc.ID, sc.Prompt, sc.Holdout = sc.ID+"~reworded", prompt, true
 				out = append(out, sc)
 			}
 		}
 		if len(out) == 0 {
-			return errors.New("no request was reworded with its values kept")
+			return errNoRewording
 		}
 		return nil
 	})
 	return out
 }
 
-// toReword picks the scenarios to reword, those that the best list mends first.
-func (s *search) toReword() []suite.Scenario {
+// scenarios lists the first few of the suite's own scenarios among the cells, each once.
+func (s *search) scenarios(cells []cell, most int) []suite.Scenario {
 	var out []suite.Scenario
-	for _, c := range slices.Concat(moved(s.base, s.best, s.cells), s.cells) {
-		if len(out) < maxRewordings && !slices.ContainsFunc(out, func(sc suite.Scenario) bool { return sc.ID == c.scenario.ID }) {
+	for _, c := range filter(cells, s.own) {
+		if len(out) < most && !slices.ContainsFunc(out, func(sc suite.Scenario) bool { return sc.ID == c.scenario.ID }) {
 			out = append(out, *c.scenario)
 		}
 	}
 	return out
+}
+
+func rewordEntry(sc suite.Scenario) string {
+	entry := fmt.Sprintf("%s: %s\n", quote(sc.ID, 200), quote(sc.Prompt, 1000))
+	if keep := literals(sc); len(keep) > 0 {
+		entry += fmt.Sprintf("  keep: %q\n", keep)
+	}
+	return entry
+}
+
+// repeats reports whether one of the scenarios has this prompt, case and punctuation aside.
+func repeats(prompt string, scenarios ...[]suite.Scenario) bool {
+	now := keys(words(prompt))
+	return slices.ContainsFunc(slices.Concat(scenarios...), func(sc suite.Scenario) bool { return slices.Equal(now, keys(words(sc.Prompt))) })
 }
 
 // literals lists the expected arguments' values that the prompt spells out.

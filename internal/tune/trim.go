@@ -6,37 +6,33 @@ import (
 	"slices"
 )
 
-// maxRemovals limits the lists that trimming tries for single edits.
-const maxRemovals = 4
-
 // trim removes the edits of the best list that do not earn their place. An edit that alone bears on
-// a mended cell has earned it. Those that bear on no gain go together; the rest are removed one at a time.
+// a mended cell has earned it. Those that bear on no gain go together; each of the rest is tried without.
 func (s *search) trim(ctx context.Context) {
 	if len(s.best.edits) < 2 {
 		return
 	}
 	s.in.progress("trimming %s", count(len(s.best.edits), "edit"))
-	if idle := filter(s.best.edits, func(e *edit) bool { return len(s.lifted(e)) == 0 }); len(idle) < len(s.best.edits) {
-		s.shrink(ctx, s.without(s.best, idle...))
-	}
+	s.shed(ctx, filter(s.best.edits, func(e *edit) bool { return len(s.lifted(e)) == 0 }))
 	doubtful := slices.SortedStableFunc(slices.Values(s.best.edits), func(a, b *edit) int {
 		return cmp.Or(cmp.Compare(len(s.lifted(a)), len(s.lifted(b))), cmp.Compare(length([]*edit{b}), length([]*edit{a})))
 	})
-	lean, tries := s.best, 0
+	lean := s.best
 	for _, e := range doubtful {
-		if tries == maxRemovals || len(lean.edits) == 1 || s.alone(e, lean) {
-			continue
-		}
-		tries++
-		cells := s.lifted(e)
-		if len(cells) == 0 {
-			cells = filter(s.cells, func(c cell) bool { return shift(s.base, s.best, c) > 0 })
-		}
-		if v := s.without(lean, e); s.holds(ctx, v, cells) {
-			lean = v
+		if cells := s.lifted(e); len(cells) > 0 && !s.alone(e, lean) && s.holds(ctx, s.without(lean, e), cells) {
+			lean = s.without(lean, e)
 		}
 	}
-	s.shrink(ctx, lean)
+	s.shed(ctx, novel(s.best, lean))
+}
+
+// shed removes the edits together, or by halves where some of them work from afar.
+func (s *search) shed(ctx context.Context, edits []*edit) {
+	if len(edits) == 0 || s.shrink(ctx, s.without(s.best, edits...)) || len(edits) == 1 {
+		return
+	}
+	s.shed(ctx, edits[:len(edits)/2])
+	s.shed(ctx, edits[len(edits)/2:])
 }
 
 // lifted lists the cells that the best list improves and that the edit bears on.
@@ -60,16 +56,16 @@ func (s *search) holds(ctx context.Context, l *list, cells []cell) bool {
 }
 
 // shrink makes a shorter list the best if it holds on every cell: any edit can move unrelated scenarios.
-func (s *search) shrink(ctx context.Context, l *list) {
-	if l == s.best || !s.holds(ctx, l, moved(s.base, s.best, s.cells)) || !s.holds(ctx, l, s.cells) {
-		return
+func (s *search) shrink(ctx context.Context, l *list) bool {
+	if l == s.base || !s.holds(ctx, l, moved(s.base, s.best, s.cells)) || !s.holds(ctx, l, s.cells) ||
+		len(s.broken(ctx, l, s.cells)) > 0 || compare(s.base, l, s.cells).gain < leastGain {
+		return false
 	}
-	if len(s.broken(ctx, l, s.cells)) == 0 && compare(s.base, l, s.cells).gain >= leastGain {
-		for _, e := range novel(s.best, l) {
-			s.attempts = append(s.attempts, attempt{
-				round: s.round, origin: e.origin, edits: []*edit{e}, cause: "trimmed: the set does as well without it",
-			})
-		}
-		s.best = l
+	for _, e := range novel(s.best, l) {
+		s.attempts = append(s.attempts, attempt{
+			round: s.round, origin: e.origin, edits: []*edit{e}, cause: "trimmed: the set does as well without it",
+		})
 	}
+	s.best = l
+	return true
 }

@@ -60,6 +60,8 @@ type Input struct {
 	// Rewriter may be nil. It is not asked when Rounds is 0.
 	Rewriter                 Rewriter
 	Rounds, Candidates, Runs int
+	// Practice is how many rewordings of the open scenarios to ask the rewriter for, to search on as well.
+	Practice int
 	// ConfirmRuns fixes the confirmation's trials for each scenario and side.
 	// At 0 it runs in batches until the result is clear.
 	ConfirmRuns int
@@ -104,10 +106,11 @@ func Optimize(ctx context.Context, in Input) (kept toolset.Overrides, perModel [
 type search struct {
 	bench
 	guard *guard
-	// cells are the search scenarios on each model.
-	cells []cell
-	runs  int
-	round int
+	// cells are the search scenarios on each model, with the practice prompts that it fails.
+	cells    []cell
+	practice []suite.Scenario
+	runs     int
+	round    int
 	// base is the current text, best the best list so far, and lists all that were tried, oldest first.
 	base, best *list
 	lists      []*list
@@ -147,11 +150,12 @@ func (s *search) pointless() string {
 
 // explore runs the rounds. Seeds and the plain candidate race with the rewriter's first.
 func (s *search) explore(ctx context.Context) {
-	candidates := s.given()
 	if !s.in.rewrites() {
-		s.contest(ctx, candidates)
+		s.contest(ctx, s.given())
 		return
 	}
+	s.practise(ctx)
+	candidates := s.given()
 	for s.round = 1; s.round <= s.in.Rounds && s.err == nil && len(s.failing()) > 0; s.round++ {
 		s.contest(ctx, append(candidates, s.propose(ctx)...))
 		candidates = nil

@@ -156,6 +156,43 @@ func TestRepair(t *testing.T) {
 	}
 }
 
+func TestRepairFindsACulpritThatNoCallPointsTo(t *testing.T) {
+	for culprit := range 8 {
+		w := sure(func(_, i int, o toolset.Overrides) bool {
+			return i < 8 && has(o, i, good) || i == 8 && !has(o, culprit, good)
+		})
+		in := w.input(9, 0, 3, 1)
+		all := edits(good, 0, 1, 2, 3, 4, 5, 6, 7)
+		in.Seeds = seeds(maps.Clone(all))
+		kept, _ := optimize(t, in)
+		delete(all, tool(culprit))
+		wantKept(t, kept, all)
+	}
+}
+
+func TestAnUnluckyBaselineIsNotChased(t *testing.T) {
+	w := mendable(0)
+	in := w.input(4, 0, 3, 1)
+	for i := range in.Baseline[0][0][:2] {
+		in.Baseline[0][0][i].Score.Strict = false
+	}
+	in.Seeds = seeds(edits(good, 0))
+	_, tuning := optimize(t, in)
+	if _, _, confirmed := w.cost(); confirmed > 0 {
+		t.Errorf("%d trials went to confirm a set that mends nothing:\n%s", confirmed, causes(tuning))
+	}
+}
+
+func TestTrimTriesEveryEdit(t *testing.T) {
+	// Every failure calls some other tool, so each of the ten edits seems to bear on the gain.
+	w, calls := mendable(1), 0
+	w.stray = func(int, toolset.Overrides) string { calls++; return toolNames[1+calls%9] }
+	in := w.input(10, 0, 9, 1)
+	in.Seeds = seeds(edits(good, 0).With(edits("Idle.", 1, 2, 3, 4, 5, 6, 7, 8, 9)))
+	kept, _ := optimize(t, in)
+	wantKept(t, kept, edits(good, 0))
+}
+
 func TestTrimRemovesAnEditThatOnlyRodeAlong(t *testing.T) {
 	w := mendable(1)
 	w.stray = func(int, toolset.Overrides) string { return toolNames[3] }
@@ -268,6 +305,29 @@ func TestConfirmationAlone(t *testing.T) {
 	})
 	if t.Logf("a set that breaks one scenario is confirmed %.1f%% of the time", 100*got); got > 0.15 {
 		t.Error("want at most 15%")
+	}
+}
+
+func TestABreakOnAllItsTrialsNeedsLessProof(t *testing.T) {
+	// s3 falls from 22 of 25 to 14 of 25, which is one chance in 80.
+	w, number := &world{}, 0
+	w.meddle = func(j Job) (bool, error) { number = j.Number - firstConfirmTrial; return false, nil }
+	w.rate = sure(func(_, i int, o toolset.Overrides) bool {
+		switch {
+		case i < 3:
+			return has(o, i, good)
+		case len(o) == 0:
+			return number < 0 || number%7 != 6
+		}
+		return number < 0 || number%5 < 3 && number != 2
+	}).rate
+	in := w.input(4, 0, 5, 1)
+	in.Seeds, in.ConfirmRuns = seeds(edits(good, 0, 1, 2)), 5
+	kept, tuning := optimize(t, in)
+	wantKept(t, kept, nil)
+	wantText(t, tuning.Outcome, "it broke s3")
+	if x := tuning.Confirmation.Scenarios[3]; len(x.After.Trials)+len(x.After.Extra) != breakRuns {
+		t.Errorf("s3 had %d and %d trials", len(x.After.Trials), len(x.After.Extra))
 	}
 }
 
