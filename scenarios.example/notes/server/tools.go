@@ -19,6 +19,11 @@ type withText struct {
 	Text  string `json:"text"`
 }
 
+type moreText struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}
+
 func addTools(s *mcp.Server, n notebook) {
 	mcp.AddTool(s, &mcp.Tool{
 		Name:        "list_notes",
@@ -48,7 +53,7 @@ func addTools(s *mcp.Server, n notebook) {
 	mcp.AddTool(s, &mcp.Tool{
 		Name:        "append_note",
 		Description: "Updates a note.",
-	}, handle(func(in withText) (string, error) { return n.append(in.Title, in.Text) }))
+	}, handle(func(in moreText) (string, error) { return n.append(in.Title, in.Text) }))
 }
 
 // handle makes a tool of a function that answers with text.
