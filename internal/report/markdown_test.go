@@ -119,3 +119,14 @@ func TestPatchOf(t *testing.T) {
 		}
 	}
 }
+
+func TestAReasonForNoPatchIsGivenOnce(t *testing.T) {
+	run := runs["optimize"]()
+	run.Patch.Unpatched = nil
+	for _, u := range [][2]string{{"a", "from a dependency"}, {"b", "built at run time"}, {"c", "from a dependency"}} {
+		run.Patch.Unpatched = append(run.Patch.Unpatched, result.Unpatched{Edit: edit(u[0], "", "Old.", "New."), Suite: "notes", Reason: u[1]})
+	}
+	if got, want := comment(run), "- `a`, `c`: from a dependency\n- `b`: built at run time\n"; !strings.Contains(got, want) {
+		t.Errorf("no %q in\n%s", want, got)
+	}
+}

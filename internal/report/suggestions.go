@@ -108,12 +108,22 @@ func (v *view) unpatched() doc.Section {
 		return sec
 	}
 	var list doc.List
+	type cause struct{ suite, reason string }
+	var causes []cause
+	targets := map[cause][]string{}
 	for _, u := range v.Patch.Unpatched {
+		c := cause{u.Suite, u.Reason}
+		if targets[c] == nil {
+			causes = append(causes, c)
+		}
+		targets[c] = append(targets[c], u.String())
+	}
+	for _, c := range causes {
 		var in doc.Text
 		if v.manySuites {
-			in = doc.T(" (", code(u.Suite), ")")
+			in = doc.T(" (", code(c.suite), ")")
 		}
-		list = append(list, doc.Item{Text: doc.T(code(u.String()), in, ": ", v.clip(u.Reason))})
+		list = append(list, doc.Item{Text: doc.T(v.names(targets[c]), in, ": ", v.clip(c.reason))})
 	}
 	sec.Add(v.cut(list), doc.T("The run's overrides file has the new text. The gain was measured with these changes included."))
 	return sec
