@@ -100,11 +100,18 @@ func (m *maker) choose(items []*item, seen users) []*change {
 	return changes
 }
 
+const notInSource = "its text is not in this repository's source; it may come from a dependency, a generated file, or code that builds it"
+
 func unreached(it *item) string {
 	if it.Old == "" {
 		return "it has no description yet, and one added where it seems to be declared does not reach the tool list; write one in the source"
 	}
-	return fmt.Sprintf("a change at %s does not reach the tool list; check that the suite builds and runs this repository's code", it.sites[0])
+	// A literal that only shares some words with the text is no place to send anyone.
+	i := slices.IndexFunc(it.sites, func(s *source.Site) bool { return s.Whole() || s.Named })
+	if i < 0 {
+		return notInSource
+	}
+	return fmt.Sprintf("a change at %s does not reach the tool list; check that the suite builds and runs this repository's code", it.sites[i])
 }
 
 // propose makes the change that writes the item's text at the site, taking along the items of its other users.

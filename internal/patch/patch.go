@@ -132,7 +132,7 @@ func (m *maker) search(ctx context.Context) error {
 		case it.Old == "":
 			it.reason = "it has no description yet, and is not declared in a way that one can be added to; write one in the source"
 		default:
-			it.reason = "its text is not in this repository's source; it may come from a dependency, a generated file, or code that builds it"
+			it.reason = notInSource
 		}
 	}
 	return nil

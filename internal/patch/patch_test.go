@@ -197,6 +197,16 @@ func TestAServerThatIgnoresTheSource(t *testing.T) {
 	r.expect(r.make(job), 1, "", "find: does not reach the tool list")
 }
 
+func TestALiteralThatSharesWordsIsNotBlamed(t *testing.T) {
+	r := newRepo(t, map[string]string{
+		"tools.yaml": "- name: find\n  description: Lists what this server may read.\n",
+		"keys.js":    `const keys = ["this server may read"]`,
+	})
+	job := r.job("s", "find", "A")
+	delete(r.files, "tools.yaml")
+	r.expect(r.make(job), 1, "", "find: not in this repository's source")
+}
+
 func TestASuiteThatCannotBeBuiltHoldsUpNoOther(t *testing.T) {
 	r := notes(t)
 	bad := r.job("bad", "find", "A", "read", "B")
