@@ -27,6 +27,7 @@ type cell struct {
 // An edit is one proposed description.
 type edit struct {
 	toolset.Edit
+	round          int
 	origin, reason string
 	// moved holds, for each cell that the edit bears on, how far its candidate moved that cell.
 	moved map[cell]float64

@@ -121,8 +121,7 @@ func (s *search) admit(to []*candidate, origin string, file toolset.File) []*can
 	for _, change := range s.in.Tools.Edits(accepted) {
 		i := slices.IndexFunc(s.pool, func(e *edit) bool { return e.Edit == change })
 		if i < 0 {
-			reason := cmp.Or(file.Reasons[change.Target], file.Reasons[toolset.Target{Tool: change.String()}], file.Reasons[toolset.Target{Tool: change.Tool}])
-			i, s.pool = len(s.pool), append(s.pool, &edit{Edit: change, origin: origin, reason: oneLine(reason, maxReason)})
+			i, s.pool = len(s.pool), append(s.pool, &edit{Edit: change, round: s.round, origin: origin, reason: reasonFor(file, change)})
 		}
 		if !slices.Contains(s.best.edits, s.pool[i]) {
 			c.edits = append(c.edits, s.pool[i])
@@ -138,4 +137,15 @@ func (s *search) admit(to []*candidate, origin string, file toolset.File) []*can
 		to = append(to, c)
 	}
 	return to
+}
+
+// reasonFor is the author's reason for one edit. A parameter shares its tool's only if the tool's own
+// text is left alone: otherwise the reason is about that text, which may not be kept.
+func reasonFor(file toolset.File, e toolset.Edit) string {
+	reason := cmp.Or(file.Reasons[e.Target], file.Reasons[toolset.Target{Tool: e.String()}])
+	tool := toolset.Target{Tool: e.Tool}
+	if _, rewritten := file.Overrides[tool]; !rewritten {
+		reason = cmp.Or(reason, file.Reasons[tool])
+	}
+	return oneLine(reason, maxReason)
 }

@@ -62,10 +62,18 @@ func (s *search) shrink(ctx context.Context, l *list) bool {
 		return false
 	}
 	for _, e := range novel(s.best, l) {
-		s.attempts = append(s.attempts, attempt{
-			round: s.round, origin: e.origin, edits: []*edit{e}, cause: "trimmed: the set does as well without it",
-		})
+		s.noteTrimmed(e)
 	}
 	s.best = l
 	return true
+}
+
+// noteTrimmed keeps the trimmed edits of one candidate in one attempt.
+func (s *search) noteTrimmed(e *edit) {
+	const cause = "trimmed: the set does as well without this"
+	i := slices.IndexFunc(s.attempts, func(a attempt) bool { return a.cause == cause && a.origin == e.origin })
+	if i < 0 {
+		i, s.attempts = len(s.attempts), append(s.attempts, attempt{round: e.round, origin: e.origin, cause: cause})
+	}
+	s.attempts[i].edits = append(s.attempts[i].edits, e)
 }

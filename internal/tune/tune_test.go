@@ -193,6 +193,30 @@ func TestTrimTriesEveryEdit(t *testing.T) {
 	wantKept(t, kept, edits(good, 0))
 }
 
+func TestAParameterDoesNotBorrowTheReasonForItsToolsText(t *testing.T) {
+	find, query := toolset.Target{Tool: "find"}, toolset.Target{Tool: "find", Param: "query"}
+	for want, file := range map[string]toolset.File{
+		"":            {Overrides: toolset.Overrides{find: "A", query: "B"}, Reasons: toolset.Overrides{find: "The tool's."}},
+		"The tool's.": {Overrides: toolset.Overrides{query: "B"}, Reasons: toolset.Overrides{find: "The tool's."}},
+		"Its own.":    {Overrides: toolset.Overrides{find: "A", query: "B"}, Reasons: toolset.Overrides{find: "The tool's.", {Tool: "find.query"}: "Its own."}},
+	} {
+		if got := reasonFor(file, toolset.Edit{Target: query}); got != want {
+			t.Errorf("the reason is %q, want %q", got, want)
+		}
+	}
+}
+
+func TestTrimmedEditsOfOneCandidateAreOneAttempt(t *testing.T) {
+	s := newSearch(mendable(1).input(6, 0, 5, 1))
+	s.round = 2
+	for i, origin := range []string{"a", "b", "a"} {
+		s.noteTrimmed(&edit{Edit: toolset.Edit{Target: tool(i)}, round: 1, origin: origin})
+	}
+	if got := s.history(nil); len(got) != 2 || len(got[0].Edits) != 2 || got[0].Round != 1 {
+		t.Errorf("attempts are %+v", got)
+	}
+}
+
 func TestTrimRemovesAnEditThatOnlyRodeAlong(t *testing.T) {
 	w := mendable(1)
 	w.stray = func(int, toolset.Overrides) string { return toolNames[3] }
