@@ -188,7 +188,7 @@ func (s *search) probe(ctx context.Context, l, ref *list, cells []cell) {
 func (s *search) settle(ctx context.Context, a, b *list, cells []cell) {
 	for n := 2 * s.runs; n <= 3*s.runs; n += s.runs {
 		d := compare(a, b, cells)
-		if d.noise < max(0.6, 0.05*float64(len(s.cells))) || max(d.gain, -d.gain) > 2*d.noise {
+		if !s.noisy(d) || max(d.gain, -d.gain) > 2*d.noise {
 			return
 		}
 		noisy := filter(cells, func(c cell) bool { return a.sample(c).mixed() || b.sample(c).mixed() })
@@ -196,6 +196,8 @@ func (s *search) settle(ctx context.Context, a, b *list, cells []cell) {
 		s.fill(ctx, a, noisy, n)
 	}
 }
+
+func (s *search) noisy(d difference) bool { return d.noise >= max(0.6, 0.05*float64(len(s.cells))) }
 
 // bears reports whether an edit is to a tool that the cell expects, or that its failed trials called under these lists.
 func bears(e *edit, c cell, lists ...*list) bool {

@@ -89,8 +89,10 @@ func (s *search) race(ctx context.Context, c *candidate, failing []cell) bool {
 	return s.promising(c, failing)
 }
 
+// promising reports whether a candidate leads, mends a cell, or trails by less than a large noise could explain.
 func (s *search) promising(c *candidate, failing []cell) bool {
-	return compare(s.best, c.list, failing).gain > 0 || len(moved(s.best, c.list, failing)) > 0
+	d := compare(s.best, c.list, failing)
+	return d.gain > 0 || s.noisy(d) && d.gain > -d.noise || len(moved(s.best, c.list, failing)) > 0
 }
 
 // recheck measures the best list again on the cells that a runner mends on thin evidence.

@@ -174,8 +174,8 @@ func TestErraticAgent(t *testing.T) {
 		}
 		t.Logf("%d runs: suggested %.0f%%, with %.1f of the 6 good edits; %d search trials on %.1f lists, %d to confirm",
 			runs, 100*float64(suggested)/float64(n), float64(mended)/float64(max(suggested, 1)), searched/n, float64(lists)/float64(n), confirmed/n)
-		if searched/n > 80*runs || lists > 12*n || suggested < n*85/100 {
-			t.Errorf("%d runs: want at most %d search trials, 12 lists, and a suggestion 85%% of the time", runs, 80*runs)
+		if searched/n > 80*runs || lists > 13*n || suggested < n*85/100 {
+			t.Errorf("%d runs: want at most %d search trials, 13 lists, and a suggestion 85%% of the time", runs, 80*runs)
 		}
 	}
 }
