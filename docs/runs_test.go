@@ -12,20 +12,27 @@ import (
 
 // TestRealRuns scores the runs in runs/ again from their calls, and holds measurements.md to the result.
 func TestRealRuns(t *testing.T) {
-	files, _ := filepath.Glob("runs/*.json.gz")
-	table := "| Suite | Suggested | Before | After | Gain, 95% interval | Held out | Held-out gain | Trials a side | Tokens a request | List growth | Agent |\n" +
-		"|---|---|--:|--:|---|--:|---|--:|--:|--:|---|\n"
-	for _, file := range files {
-		run, err := saved.Read(file)
-		if err != nil {
-			t.Fatal(err)
+	for _, model := range []string{"smollm3-3b", "smollm2-1.7b"} {
+		files, _ := filepath.Glob("runs/" + model + "/*.json.gz")
+		table := "| Suite | Suggested | Before | After | Gain, 95% interval | Held out | Held-out gain | Trials a side | Tokens a request | List growth | Agent |\n" +
+			"|---|---|--:|--:|---|--:|---|--:|--:|--:|---|\n"
+		for _, file := range files {
+			table += "| " + strings.Join(row(strings.TrimSuffix(filepath.Base(file), ".json.gz"), savedSuite(t, file)), " | ") + " |\n"
 		}
-		table += "| " + strings.Join(row(strings.TrimSuffix(filepath.Base(file), ".json.gz"), run.Suites[0]), " | ") + " |\n"
+		t.Log("\n" + table)
+		if len(files) == 0 || !strings.Contains(read(t, "measurements.md"), table+"\n") {
+			t.Error("measurements.md does not have this table")
+		}
 	}
-	t.Log("\n" + table)
-	if len(files) == 0 || !strings.Contains(read(t, "measurements.md"), table+"\n") {
-		t.Error("measurements.md does not have this table")
+}
+
+func savedSuite(t *testing.T, file string) result.Suite {
+	t.Helper()
+	run, err := saved.Read(file)
+	if err != nil {
+		t.Fatal(err)
 	}
+	return run.Suites[0]
 }
 
 func row(name string, s result.Suite) []string {
