@@ -26,6 +26,27 @@ func TestRealRuns(t *testing.T) {
 	}
 }
 
+func TestRealRunsWithNoCut(t *testing.T) {
+	before, after := savedSuite(t, "runs/uncut/memory-before.json.gz"), savedSuite(t, "runs/uncut/memory-after.json.gz")
+	claim := fmt.Sprintf("on %d new trials a side: strict success went from %.1f%% to %.1f%%, and held-out failures from %d to %d.",
+		after.Summary.Trials, 100*before.Summary.StrictSuccess, 100*after.Summary.StrictSuccess, heldOutFailures(before), heldOutFailures(after))
+	t.Log(claim)
+	if !strings.Contains(read(t, "measurements.md"), claim) {
+		t.Error("measurements.md does not say this")
+	}
+}
+
+func heldOutFailures(s result.Suite) (n int) {
+	for _, sc := range s.Scenarios {
+		for _, trial := range sc.Head.Trials {
+			if sc.Definition.Holdout && !trial.Score.Strict {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 func savedSuite(t *testing.T, file string) result.Suite {
 	t.Helper()
 	run, err := saved.Read(file)
