@@ -107,7 +107,8 @@ func TestCosts(t *testing.T) {
 }
 
 func TestPriceTable(t *testing.T) {
-	_, err := time.Parse("# "+time.DateOnly, priceTable[:strings.Index(priceTable, ":")])
+	dated, _, _ := strings.Cut(priceTable, ":")
+	_, err := time.Parse("# "+time.DateOnly, dated)
 	equal(t, "the day on which the prices were read", err, nil)
 	for line := range strings.Lines(priceTable) {
 		if cells := strings.Fields(line); cells[0] != "#" {

@@ -52,12 +52,12 @@ func (s *search) practise(ctx context.Context) {
 func (s *search) askForPractice(ctx context.Context) []suite.Scenario {
 	originals := s.scenarios(slices.Concat(s.failing(), s.cells), s.in.Practice)
 	share := func(i int) int { return (s.in.Practice - i + len(originals) - 1) / len(originals) }
-	request := practiceRequest
+	var entries strings.Builder
 	for i, sc := range originals {
-		request += rewordEntry(sc) + fmt.Sprintf("  write: %d\n", share(i))
+		fmt.Fprintf(&entries, "%s  write: %d\n", rewordEntry(sc), share(i))
 	}
 	var out []suite.Scenario
-	malformed, err := s.ask(ctx, request, practiceNumber, func(text string) error {
+	malformed, err := s.ask(ctx, practiceRequest+entries.String(), practiceNumber, func(text string) error {
 		var prompts map[string][]string
 		if err := json.Unmarshal([]byte(braced(text)), &prompts); err != nil {
 			return errors.New("it is not a JSON object of lists of strings")
