@@ -40,11 +40,12 @@ func Uncovered(scenarios []suite.Scenario, tools toolset.Set) []string {
 
 func (c *checker) coverage() {
 	var uncovered, drafts []string
-	for _, name := range Uncovered(c.suite.Scenarios, c.tools) {
+	none := Uncovered(c.suite.Scenarios, c.tools)
+	for _, name := range none {
 		uncovered = append(uncovered, show(name))
 	}
 	c.group(c.suite.LineOf("scenarios"), "tools with no scenario", uncovered, "add some, or have toolhone init --add draft them")
-	c.heldOutOnly()
+	c.heldOutOnly(none)
 	line := 0
 	for _, sc := range slices.Backward(c.suite.Scenarios) {
 		if sc.Draft {
@@ -56,9 +57,9 @@ func (c *checker) coverage() {
 }
 
 // heldOutOnly warns of tools whose failures the search can never see, and so never mend.
-func (c *checker) heldOutOnly() {
+// Those in none have no scenario at all, and their own warning.
+func (c *checker) heldOutOnly(none []string) {
 	open := slices.DeleteFunc(slices.Clone(c.suite.Scenarios), func(sc suite.Scenario) bool { return sc.Holdout })
-	none := Uncovered(c.suite.Scenarios, c.tools)
 	var names []string
 	for _, name := range Uncovered(open, c.tools) {
 		if !slices.Contains(none, name) {

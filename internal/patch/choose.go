@@ -111,7 +111,11 @@ func unreached(it *item) string {
 	if i < 0 {
 		return notInSource
 	}
-	return fmt.Sprintf("a change at %s does not reach the tool list; check that the suite builds and runs this repository's code", it.sites[i])
+	return noEffectAt(it.sites[i].String())
+}
+
+func noEffectAt(place string) string {
+	return fmt.Sprintf("a change at %s does not reach the tool list; check that the suite builds and runs this repository's code", place)
 }
 
 // propose makes the change that writes the item's text at the site, taking along the items of its other users.

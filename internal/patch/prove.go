@@ -155,7 +155,7 @@ func (m *maker) judge(v *verdict, j int, got toolset.Set, changes []*change) {
 			switch text, ok := got.Text(it.Target); {
 			case !ok || text == it.New:
 			case text == it.Old:
-				v.wrong[c] = fmt.Sprintf("a change at %s does not reach the tool list; check that the suite builds and runs this repository's code", m.where(c))
+				v.wrong[c] = noEffectAt(m.where(c))
 			default:
 				v.wrong[c] = fmt.Sprintf("the server alters the text written at %s: %s", m.where(c), firstDifference(it.New, text))
 			}

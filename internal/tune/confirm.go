@@ -56,15 +56,8 @@ func (s *search) confirm(ctx context.Context) *confirmation {
 	c.checked = [2]*list{{confirming: true}, {edits: s.best.edits, confirming: true}}
 	reworded := s.reword(ctx)
 	c.generated = len(reworded) > 0
-	for m := range s.in.Baseline {
-		for i := range s.in.Suite.Scenarios {
-			c.own = append(c.own, cell{m, &s.in.Suite.Scenarios[i]})
-		}
-		for i := range reworded {
-			c.all = append(c.all, cell{m, &reworded[i]})
-		}
-	}
-	c.all = slices.Concat(c.own, c.all)
+	c.own = s.cellsOf(s.in.Suite.Scenarios)
+	c.all = slices.Concat(c.own, s.cellsOf(reworded))
 	c.heldOut = filter(c.all, func(at cell) bool { return at.scenario.Holdout })
 	plan := looks
 	if s.in.ConfirmRuns > 0 {

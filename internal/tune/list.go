@@ -24,6 +24,17 @@ type cell struct {
 	scenario *suite.Scenario
 }
 
+// cellsOf puts each of the scenarios on each model.
+func (s *search) cellsOf(scenarios []suite.Scenario) []cell {
+	var cells []cell
+	for m := range s.in.Baseline {
+		for i := range scenarios {
+			cells = append(cells, cell{m, &scenarios[i]})
+		}
+	}
+	return cells
+}
+
 // An edit is one proposed description.
 type edit struct {
 	toolset.Edit

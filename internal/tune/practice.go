@@ -30,12 +30,7 @@ func (s *search) practise(ctx context.Context) {
 	}
 	s.in.progress("asking %s for %s", s.in.Rewriter.Name(), count(s.in.Practice, "practice prompt"))
 	s.practice = s.askForPractice(ctx)
-	var cells []cell
-	for m := range s.in.Baseline {
-		for i := range s.practice {
-			cells = append(cells, cell{m, &s.practice[i]})
-		}
-	}
+	cells := s.cellsOf(s.practice)
 	s.in.progress("measuring %s", count(len(s.practice), "practice prompt"))
 	s.fill(ctx, s.base, cells, s.glance())
 	s.fill(ctx, s.base, filter(cells, func(c cell) bool { return s.base.sample(c).rate() < 1 }), s.runs)

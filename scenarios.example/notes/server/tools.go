@@ -19,6 +19,7 @@ type withText struct {
 	Text  string `json:"text"`
 }
 
+// moreText is apart from withText so that append_note's parameters can be given their own descriptions.
 type moreText struct {
 	Title string `json:"title"`
 	Text  string `json:"text"`
